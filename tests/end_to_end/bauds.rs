@@ -1,7 +1,7 @@
 //! A port at the wrong baud rate.
 
 use crate::{built, example, ms, rig};
-use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
+use motetrace_bridge::{Content, Control, Decoder, Entry, Opened, Options};
 use motetrace_events::{Output, Summary};
 use motetrace_lab::Recording;
 use std::time::Duration;
@@ -36,7 +36,8 @@ fn misheard(recording: &Recording, mote: u32, port: u32) -> Vec<u8> {
 
 /// The advice for these bytes.
 fn advice(bytes: &[u8], port: u32, table: Option<&[u8]>) -> String {
-    let opened = Control::Opened { source: 0, name: "port".into(), baud: Some(port), node: None };
+    let opened =
+        Control::Opened(Opened { name: "port".into(), baud: Some(port), ..Opened::default() });
     let table = table.map(|bytes| Content::Table { name: "sense.elf".into(), bytes: bytes.into() });
     let contents = [Content::Control(opened), Content::Bytes { source: 0, bytes: bytes.into() }];
     let mut decoder = Decoder::new(&Options::default(), Summary::default());

@@ -28,6 +28,8 @@ pub enum Content {
     Probe(probe::Hit),
     /// Time has passed. Nothing else ends a wait in the decoder.
     Tick,
+    /// The decoder's state after the entries before this one, from which a reader can start.
+    Checkpoint(Vec<u8>),
     /// Entries are missing here, because the capture is damaged. This is never stored.
     Hole { offset: u64 },
 }
@@ -39,9 +41,8 @@ pub enum Content {
 pub enum Control {
     /// The first entry. A simulation has no start in UTC.
     Run { start_utc_ns: Option<u64>, options: Options },
-    /// A source begins. A file has no baud rate, and its bytes no arrival times. `node` is whose
-    /// bytes they are if they do not say.
-    Opened { source: SourceId, name: String, baud: Option<u32>, node: Option<u16> },
+    /// A source begins, or returns after it has closed.
+    Opened(Opened),
     /// A source has ended before the run.
     Closed { source: SourceId, reason: String },
     /// The simulator has placed a probe.
@@ -53,6 +54,21 @@ pub enum Control {
     /// An entry of a later release.
     #[serde(other)]
     Unknown,
+}
+
+/// A port or a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opened {
+    /// Its number.
+    pub source: SourceId,
+    /// What the user calls it.
+    pub name: String,
+    /// A file has none, and its bytes no arrival times.
+    pub baud: Option<u32>,
+    /// Whose bytes they are if they do not say.
+    pub node: Option<u16>,
+    /// Its quickest bytes take no longer than this to reach the host. Without it, as a serial port's.
+    pub least_delay_ns: Option<u64>,
 }
 
 impl Control {
@@ -72,6 +88,12 @@ pub struct Options {
     pub packets: bool,
     /// Each is `NAME=REGEX`.
     pub patterns: Vec<String>,
+    /// How long an item waits for earlier ones. Without it, as long as the kind of network needs.
+    pub wait_ns: Option<u64>,
+    /// A node's quickest packets take no longer than this to reach a base station.
+    pub radio_delay_ns: Option<u64>,
+    /// Whether frames are expected by radio, even before the first has come.
+    pub radio: bool,
 }
 
 /// What a byte stream carries.

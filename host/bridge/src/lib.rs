@@ -12,4 +12,4 @@ pub mod port;
 pub mod probe;
 
 pub use decode::Decoder;
-pub use entry::{Content, Control, Entry, Format, Options, SourceId};
+pub use entry::{Content, Control, Entry, Format, Opened, Options, SourceId};

@@ -1,6 +1,6 @@
 //! Streams that no well-behaved mote sends.
 
-use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
+use motetrace_bridge::{Content, Control, Decoder, Entry, Opened, Options};
 use motetrace_events::{Item, Kind, Output, Summary};
 use motetrace_image::Table;
 use motetrace_protocol::frame::{Clock, Frame, Hello, Pulse, Records};
@@ -18,7 +18,8 @@ fn identity() -> Identity {
 
 /// The pieces arrive a second apart.
 fn decode(pieces: &[Vec<u8>]) -> Vec<Item> {
-    let opened = Control::Opened { source: 0, name: "port".into(), baud: Some(57_600), node: None };
+    let opened =
+        Control::Opened(Opened { name: "port".into(), baud: Some(57_600), ..Opened::default() });
     let table = Content::Table { name: "elf".into(), bytes: TABLE.into() };
     let bytes = pieces.iter().map(|bytes| Content::Bytes { source: 0, bytes: bytes.clone() });
     let contents = [table, Content::Control(opened)].into_iter().chain(bytes);

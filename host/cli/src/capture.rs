@@ -1,5 +1,6 @@
-use crate::options::{Decoding, Saving, Showing};
+use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
+use crate::saving::Saving;
 use motetrace_bridge::port::Reset;
 use motetrace_pipeline::{Capture, Destination};
 use std::path::PathBuf;

@@ -12,6 +12,7 @@ mod ports;
 mod printer;
 mod replay;
 mod run;
+mod saving;
 mod signals;
 mod sim;
 

@@ -4,8 +4,6 @@ use clap::{Args, ColorChoice, ValueEnum};
 use motetrace_bridge::{Format, Options};
 use motetrace_events::Node;
 use motetrace_formats::patterns::Pattern;
-use motetrace_pipeline::Destination;
-use std::path::PathBuf;
 
 #[derive(Args)]
 #[command(next_help_heading = "Showing")]
@@ -66,22 +64,6 @@ impl Decoding {
             From::Mcap => None,
         });
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();
-        Options { format, packets: self.packets, patterns }
-    }
-}
-
-#[derive(Args)]
-pub struct Saving {
-    /// Save the run in this capture file
-    #[arg(short, long, value_name = "RUN.mcap")]
-    output: Option<PathBuf>,
-    /// Overwrite that file if it exists
-    #[arg(long, requires = "output")]
-    force: bool,
-}
-
-impl Saving {
-    pub fn destination(self) -> Option<Destination> {
-        Some(Destination { path: self.output?, overwrite: self.force })
+        Options { format, packets: self.packets, patterns, ..Options::default() }
     }
 }

@@ -1,6 +1,7 @@
 use crate::flash::report::Report;
-use crate::options::{Decoding, Saving, Showing};
+use crate::options::{Decoding, Showing};
 use crate::printer::{Printer, notice};
+use crate::saving::Saving;
 use anyhow::Context;
 use motetrace_bridge::port::Reset;
 use motetrace_events::Severity;

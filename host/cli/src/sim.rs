@@ -1,5 +1,6 @@
-use crate::options::{Decoding, Saving, Showing};
+use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
+use crate::saving::Saving;
 use motetrace_pipeline::{Network, Pace, Simulation};
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -9,7 +9,7 @@ use crate::run::{self, Run, TICK, View};
 use crate::sources::Sources;
 use crate::store::{Destination, Store};
 use motetrace_bridge::port::{Port, Reset};
-use motetrace_bridge::{Content, Control, Entry, Options, SourceId};
+use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Notice, Severity, Summary};
 use motetrace_flash::Remembered;
 use std::path::PathBuf;
@@ -74,11 +74,14 @@ impl Capture {
     fn preamble(&self, sources: &Sources, utc: SystemTime) -> Vec<Entry> {
         let since_epoch = utc.duration_since(SystemTime::UNIX_EPOCH).ok();
         let start_utc_ns = since_epoch.map(|time| time.as_nanos() as u64);
-        let opened = (0..).zip(&sources.ports).map(|(source, port)| Control::Opened {
-            source,
-            name: port.name.clone(),
-            baud: Some(port.baud),
-            node: port.node,
+        let opened = (0..).zip(&sources.ports).map(|(source, port)| {
+            Control::Opened(Opened {
+                source,
+                name: port.name.clone(),
+                baud: Some(port.baud),
+                node: port.node,
+                least_delay_ns: None,
+            })
         });
         run::preamble(start_utc_ns, &self.options, opened, &sources.images)
     }

@@ -3,7 +3,7 @@
 use crate::Error;
 use crate::run::{self, Run, View};
 use flate2::read::MultiGzDecoder;
-use motetrace_bridge::{Content, Control, Entry, Options, capture};
+use motetrace_bridge::{Content, Control, Entry, Opened, Options, capture};
 use motetrace_events::{Severity, Summary};
 use motetrace_image::Image;
 use std::fs::File;
@@ -94,7 +94,7 @@ fn read_capture(name: &str, input: Input, run: &mut Run<'_>) -> Result<(), Error
 
 fn read_stream(name: &str, mut input: impl Read, run: &mut Run<'_>) -> Result<(), Error> {
     let time = Duration::ZERO;
-    run.push(&Control::Opened { source: 0, name: name.into(), baud: None, node: None }.at(time))?;
+    run.push(&Control::Opened(Opened { name: name.into(), ..Opened::default() }).at(time))?;
     let mut buffer = vec![0; 64 * 1024];
     loop {
         match input.read(&mut buffer) {

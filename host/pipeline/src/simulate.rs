@@ -6,7 +6,7 @@ use crate::run::{self, Run, TICK, View};
 use crate::store::{Destination, Store};
 use crate::{Error, Network, Simulator};
 use motetrace_bridge::probe::Hit;
-use motetrace_bridge::{Content, Control, Entry, Options, SourceId};
+use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
 use motetrace_sim_messages::Report;
 use std::io;
@@ -102,11 +102,14 @@ impl Simulation {
     }
 
     fn preamble(&self) -> Vec<Entry> {
-        let opened = self.cabled().map(|(source, node)| Control::Opened {
-            source,
-            name: format!("node {}", node.id),
-            baud: Some(node.baud),
-            node: Some(node.id),
+        let opened = self.cabled().map(|(source, node)| {
+            Control::Opened(Opened {
+                source,
+                name: format!("node {}", node.id),
+                baud: Some(node.baud),
+                node: Some(node.id),
+                least_delay_ns: None,
+            })
         });
         let controls = opened.chain(self.network.probes.iter().cloned());
         run::preamble(None, &self.options, controls, &self.network.images)

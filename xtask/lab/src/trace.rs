@@ -1,5 +1,5 @@
 use crate::Firmware;
-use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
+use motetrace_bridge::{Content, Control, Decoder, Entry, Opened, Options};
 use motetrace_events::{Event, Gap, Item, Kind, Notice, Output, Summary};
 use std::time::Duration;
 
@@ -35,7 +35,7 @@ impl Trace {
         baud: Option<u32>,
     ) -> Self {
         let table = firmware.image.table.as_ref();
-        let opened = Control::Opened { source: 0, name: "port".into(), baud, node: None };
+        let opened = Control::Opened(Opened { name: "port".into(), baud, ..Opened::default() });
         let table =
             table.map(|table| Content::Table { name: "elf".into(), bytes: table.bytes().into() });
         let preamble = table.into_iter().chain([Content::Control(opened)]);

@@ -153,6 +153,7 @@ fn content(channel: u16, data: &[u8]) -> Option<Content> {
             Content::Table { name, bytes: data[end + 1..].to_vec() }
         }
         channel::TICK => Content::Tick,
+        channel::CHECKPOINT => Content::Checkpoint(data.to_vec()),
         channel::PROBE => Content::Probe(Hit::from_message(data)?),
         _ => Content::Bytes {
             source: channel.checked_sub(channel::FIRST_SOURCE)?,

@@ -10,7 +10,7 @@ mod mote;
 mod probes;
 mod source;
 
-use crate::{Content, Control, Entry, Options, SourceId};
+use crate::{Content, Control, Entry, Opened, Options, SourceId};
 use catalogue::Catalogue;
 use motetrace_events::{Item, Kind, Node, Notice, Output, Severity, Summary};
 use motetrace_formats::patterns::Pattern;
@@ -100,6 +100,7 @@ impl Decoder {
                 run.say(Severity::Warning.notice(message));
                 sources.values_mut().for_each(|source| source.lose_bytes(entry.time, run));
             }
+            Content::Checkpoint(_) => {}
             Content::Control(control) => self.control(control),
         }
         self.run.output.drain(..)
@@ -115,7 +116,7 @@ impl Decoder {
                 run.summary.start = run.summary.start.or(start);
                 run.add_options(options);
             }
-            Control::Opened { source, name, baud, node } => {
+            Control::Opened(Opened { source, name, baud, node, .. }) => {
                 let opened = || Source::new(*source, name.clone(), *baud, *node, run);
                 sources.entry(*source).or_insert_with(opened);
                 run.source_count = sources.len();
@@ -128,7 +129,7 @@ impl Decoder {
             }
             Control::Probe(definition) => self.probes.define(definition),
             Control::Warning { message } => run.say(Severity::Warning.notice(message)),
-            Control::Run { .. } | Control::End | Control::Unknown => {}
+            _ => {}
         }
     }
 
