@@ -1,4 +1,6 @@
-; Chooses the next frame, and writes its header as postcard would.
+; Chooses the next frame for the UART, and finds the records that go into it.
+
+.if .LRADIO == 0
 
 ; A busy link waits for this many bytes, which keeps a frame's overhead near an eighth.
 .if .LRING < 256
@@ -51,31 +53,6 @@ motetrace_compose:
     ret
 .endif
 
-; Moves the cursor over the mark whose time is at Z. This changes r18 to r21, r24 to r27, and Z.
-motetrace_take_mark:
-    rcall motetrace_restate
-  .if .LRECORDER
-    adiw r30, 6
-    rcall motetrace_total_dropped
-  .else
-    .irp register, 24,25,26,27
-    ldd r\register, Z + \register - 18
-    ldd r21, Y + .Ldropped + \register - 24
-    cpse r\register, r21
-    sbr r20, 1 << .Lpulse_due
-    .endr
-  .endif
-    motetrace_get r30, r31, .Lcursor
-    adiw r30, .Lmark_size
-    motetrace_wrap r30, r31
-    motetrace_lock
-    motetrace_set .Ldropped, r24, r25
-    motetrace_set .Ldropped+2, r26, r27
-    motetrace_set .Lcursor, r30, r31
-    motetrace_set .Ltail, r30, r31
-    motetrace_unlock
-    ret
-
 ; Frames as many of the r23:r22 waiting bytes as it can.
 motetrace_records:
     cpi r22, .LMAX_RECORD_BYTES
@@ -91,16 +68,7 @@ motetrace_records:
     push r\register
     .endr
 
-    ldi r24, .LRECORDS
-    rcall motetrace_begin
-    rcall motetrace_varint_16       ; node
-    rcall motetrace_varint_16       ; boot
-    ld r24, Z
-    st X+, r24                      ; stamp
-    adiw r30, .Lwraps - .Lidentity
-    rcall motetrace_varint_32       ; wraps
-    rcall motetrace_varint_32       ; sent
-    rcall motetrace_varint_32       ; dropped
+    rcall motetrace_records_header
     ldd r22, Y + .Lleft
     ldi r23, 0
     rcall motetrace_varint_r22
@@ -208,112 +176,13 @@ motetrace_measure:
     rcall motetrace_size
     rjmp 4b
 
-; For the record that starts with r31 and goes on at X: X becomes the address of its ticks, r24 the
-; number of bytes after them, and r25 that of the others. This changes Z.
-motetrace_size:
-    cpi r31, .LTEXT
-    brsh 4f
-    cpi r31, .LSHORT_IDS
-    brsh 2f
-    mov r30, r31
-    ldi r31, 0
-    rcall motetrace_short_entry
-    ldi r25, 3
-    rjmp 3f
-2:  subi r31, .LSHORT_IDS
-    ld r30, X+
-    rcall motetrace_long_entry
-    ldi r25, 4
-3:  lpm r24, Z
-    ret
-4:  mov r25, r31
-    movw r30, r26
-    ldd r24, Z + 2
-    cpi r25, .LTEXT
-    breq 5f
-    ldd r24, Z + 3
-    inc r24
-5:  inc r24
-    ldi r25, 3
-    ret
-
-motetrace_hello:
-    ldi r24, .LHELLO
-    rcall motetrace_begin
-    ldi r24, .LVERSION
-    st X+, r24
-    ldi r24, 8                      ; node, boot, identity
-    rcall motetrace_copy
-    .irp byte, 1-.LCRYSTAL-.LFUNCTION, .LTIMER_HZ, .LTIMER_HZ>>8, .LTIMER_HZ>>16, .LTIMER_HZ>>24, .LSHIFT
-    ldi r24, (\byte) & 255
-    st X+, r24
-    .endr
-    ldd r24, Y + .Lreset
-    st X+, r24
-    cbr r20, 1 << .Lhello_due
-    rjmp 2f
-
-motetrace_pulse:
-    ldi r24, .LPULSE
-    rcall motetrace_begin
-    ldi r24, 5                      ; node, boot, stamp
-    rcall motetrace_copy
-    adiw r30, 3
-    ldi r24, 14                     ; ticks, wraps, sent, dropped
-    rcall motetrace_copy
-    cbr r20, 1 << .Lpulse_due
-2:  std Y + .Lleft, r1
+; Ends a frame that has no records.
+motetrace_end_announcement:
+    std Y + .Lleft, r1
     rcall motetrace_seal
     ldi r24, .Lsealed
     std Y + .Lstage, r24
     ret
-
-; Starts a header with the tag in r24. X is where it goes on, and Z the state's first field.
-motetrace_begin:
-    motetrace_point r26, r27, __motetrace_state + .Lenvelope + 1
-    st X+, r1
-    st X+, r24
-    movw r30, r28
-    ret
-
-; Copies r24 bytes from Z to X. This changes r25.
-motetrace_copy:
-    subi r24, 1
-    brlo 2f
-    ld r25, Z+
-    st X+, r25
-    rjmp motetrace_copy
-2:  ret
-
-; Each writes a varint to X: of the bytes at Z, or of r23:r22. They change r21 to r25.
-motetrace_varint_32:
-    .irp register, 22,23,24,25
-    ld r\register, Z+
-    .endr
-    rjmp 2f
-motetrace_varint_16:
-    ld r22, Z+
-    ld r23, Z+
-motetrace_varint_r22:
-    motetrace_point r24, r25, 0
-2:  mov r21, r22
-    lsl r22                         ; Seven bits right is one left and a byte right.
-    rol r23
-    rol r24
-    rol r25
-    mov r22, r23
-    mov r23, r24
-    mov r24, r25
-    ldi r25, 0
-    rol r25
-    cp r22, r1
-    cpc r23, r1
-    cpc r24, r1
-    cpc r25, r1
-    breq 3f
-    ori r21, 0x80
-    st X+, r21
-    rjmp 2b
-3:  st X+, r21
-    ret
     .popsection
+
+.endif

@@ -28,6 +28,13 @@ __motetrace_drain:
     motetrace_point r28, r29, __motetrace_state
     ldd r20, Y + .Lflags
     or r20, r24
+  .if .LRADIO
+    ; The application takes each frame, in `radio.S`.
+    rcall motetrace_keep_recording
+    lds r24, __motetrace_phase
+    sbrs r24, .Lpast
+    rcall motetrace_keep_time
+  .else
     clt
     lds r24, __motetrace_next
     lds r25, __motetrace_end
@@ -54,6 +61,7 @@ __motetrace_drain:
     rcall motetrace_compose
 3:  rcall motetrace_feed
 4:
+  .endif
   .if .LPOLLED == 0
     sbrc r20, .Lhurried
     rjmp 6f
@@ -93,6 +101,7 @@ motetrace_free:
 2:  motetrace_unlock
     ret
 
+.if .LRADIO == 0
 ; Hands the idle UART the frame's next piece: r21 bytes from X, of which r22 are the ring's.
 motetrace_feed:
     ldd r23, Y + .Lstage
@@ -131,4 +140,5 @@ motetrace_feed:
     sts __motetrace_end, r21
     motetrace_unlock
 7:  ret
+.endif
     .popsection

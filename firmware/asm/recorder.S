@@ -134,6 +134,7 @@ motetrace_allow_a_ring:
     sbr r20, .Lannounce
     ret
 
+.if .LRADIO == 0
 ; Chooses the next frame, with r21 to r23 as `compose` has them. The hello comes last: a host that
 ; has had none holds the records until it also knows the time, and so places them rightly.
 motetrace_choose:
@@ -158,10 +159,7 @@ motetrace_choose:
     lds r24, __motetrace_phase
     sbrs r24, .Lpast
     rjmp 7f
-    motetrace_point r30, r31, __motetrace_state + .Llast_dropped
-    rcall motetrace_total_dropped
-    motetrace_set .Ldropped, r24, r25
-    motetrace_set .Ldropped+2, r26, r27
+    rcall motetrace_count_last_drops
 7:  sbrc r20, .Lpulse_due
     rjmp motetrace_pulse
 4:  sbrc r20, .Lhello_due
@@ -176,6 +174,15 @@ motetrace_choose:
     rcall motetrace_begin_recording
     rcall motetrace_keep_time
     rjmp motetrace_compose
+.endif
+
+; No mark tells of the records that found no room just before the reset.
+motetrace_count_last_drops:
+    motetrace_point r30, r31, __motetrace_state + .Llast_dropped
+    rcall motetrace_total_dropped
+    motetrace_set .Ldropped, r24, r25
+    motetrace_set .Ldropped+2, r26, r27
+    ret
 
 ; r27..r24 = the records that were discarded, and the count at Z of those that found no room.
 motetrace_total_dropped:
@@ -238,8 +245,12 @@ motetrace_begin_recording:
     rcall motetrace_begin_boot
     motetrace_lock
     lds r24, __motetrace_phase
+  .if .LRADIO
+    cbr r24, (1 << .Lpast) | (1 << .Lsending)
+  .else
     cbr r24, 1 << .Lpast
     sbr r24, 1 << .Lsending
+  .endif
     sts __motetrace_phase, r24
     motetrace_point r24, r25, .Lmagic_number
     motetrace_set .Lmagic, r24, r25

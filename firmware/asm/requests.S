@@ -53,7 +53,11 @@ motetrace_function __motetrace_peek
     sbrs r25, 7
     ret
     mov r24, r22
+  .if .LRADIO
+    call __motetrace_queue_own
+  .else
     call __motetrace_request
+  .endif
 2:  motetrace_lock
     motetrace_point_at_next
     motetrace_point r24, r25, 0xFFFF
@@ -86,7 +90,8 @@ motetrace_function __motetrace_pending
   .if .LRECORDER
     lds r25, __motetrace_phase
     or r24, r25
-  .else
+  .endif
+  .if .LON_TRIGGER == 0
     motetrace_load r30, r31, __motetrace_head
     lds r25, __motetrace_state + .Lcursor
     cp r30, r25

@@ -2,6 +2,7 @@
 
     .pushsection .text.__motetrace_drain,"ax",@progbits
 
+.if .LRADIO == 0
 ; The pieces of the frame, each as r21 bytes from X. These change r25:r24.
 motetrace_header_piece:
     motetrace_point r26, r27, __motetrace_state + .Lenvelope + 2
@@ -47,6 +48,7 @@ motetrace_seal:
     .endr
     motetrace_set .Lclosing, r18, r19
     ret
+.endif
 
 ; With d = x ^ (x << 4), where x = byte ^ low, the CRC becomes (d << 8 | high) ^ d << 3 ^ d >> 4.
 motetrace_crc:
@@ -77,6 +79,7 @@ motetrace_crc:
 ;
 ; If that code is set already (r18), it tells where the next zero was. So a second run after an
 ; unfinished one is harmless.
+.if .LRADIO == 0
 motetrace_stuff:
     motetrace_point r30, r31, __motetrace_state + .Lenvelope + 1
     ld r18, Z
@@ -86,6 +89,7 @@ motetrace_stuff:
     rcall motetrace_stuff_piece
     .endr
     rcall motetrace_closing_piece
+.endif
 motetrace_stuff_piece:
     tst r21
     breq 4f

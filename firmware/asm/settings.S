@@ -6,11 +6,16 @@
 .set .LHELLO, 0
 .set .LPULSE, 1
 .set .LRECORDS, 2
-.set .LMAX_RECORD_BYTES, 224
+.set .LSHORT, 3
+.set .LRELAYED, 6
+.set .LPART, 7
+.set .LMAX_RECORD_BYTES, 220
 .set .LMAX_ARGUMENT_BYTES, 32
 .set .LSHORT_IDS, 0xF0
 .set .LTEXT, 0xFC
 .set .LDATA, 0xFD
+.set .LTIME, 0xFE
+.set .LPADDING, 0xFF
 .set .LTABLE_VERSION, 1
 .set .LBUILD_ENTRY, 3
 
@@ -30,6 +35,9 @@
 .ifndef .LFUNCTION
   .set .LFUNCTION, 0
 .endif
+
+; Over a radio the ring is a flight recorder in either mode, since a route can fail.
+.set .LRECORDER, .LON_TRIGGER | .LRADIO
 
 .set .LINDEX_BYTES, 1 + (.LRING / 257)
 motetrace_at_most .LINDEX_BYTES, 2

@@ -37,8 +37,10 @@ motetrace_field stage, 1
 motetrace_field left, 1
 motetrace_field lent, 1             ; ring bytes that the UART is working on
 motetrace_field envelope_length, 1
+.if .LRADIO == 0
 motetrace_field closing, 3          ; the CRC and a delimiter
-motetrace_field envelope, 27        ; a delimiter, the first COBS code and the header
+motetrace_field envelope, 32        ; a delimiter, the first COBS code and the header
+.endif
 
 motetrace_variable __motetrace_state, .Lstate_size, .LRECORDER
 

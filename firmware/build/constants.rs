@@ -1,6 +1,6 @@
 //! Writes the settings as constants.
 
-use crate::settings::{Clock, Settings};
+use crate::settings::{Clock, Settings, Transport};
 
 pub fn rust(s: &Settings) -> String {
     let constants = [
@@ -47,7 +47,7 @@ fn timer(s: &Settings) -> (Vec<(&'static str, u16)>, u8) {
 /// What `asm/settings.S` expects. For C, `c/motetrace.S` sets the same.
 pub fn assembly(s: &Settings) -> String {
     let (uart, eeprom, (timer, timer_vector)) = (s.uart, s.chip.eeprom, timer(s));
-    let settings: [(&str, i64); 14] = [
+    let settings: [(&str, i64); 16] = [
         ("RING", s.ring.into()),
         ("CLOCK_HZ", s.board.clock_hz.get().into()),
         ("TIMER_HZ", s.timer_hz.get().into()),
@@ -59,8 +59,10 @@ pub fn assembly(s: &Settings) -> String {
         ("CRYSTAL", (s.clock == Clock::Crystal).into()),
         ("SHARED", (s.clock == Clock::Shared).into()),
         ("ALARM", s.compare.is_some().into()),
-        ("POLLED", s.polled.into()),
-        ("RECORDER", s.recorder.into()),
+        ("POLLED", (s.transport != Transport::Interrupt).into()),
+        ("RADIO", (s.transport == Transport::Radio).into()),
+        ("BUDGET", s.budget.into()),
+        ("ON_TRIGGER", s.recorder.into()),
         ("SUM_CODE", s.defmt.into()),
     ];
     let registers = [

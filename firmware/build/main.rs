@@ -3,7 +3,7 @@
 mod constants;
 mod settings;
 
-use settings::Settings;
+use settings::{Settings, Transport};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -18,10 +18,13 @@ fn main() -> std::io::Result<()> {
             return Ok(());
         }
     };
-    println!("cargo::rustc-check-cfg=cfg(polled)");
+    println!("cargo::rustc-check-cfg=cfg(polled, radio)");
     if settings::on_avr() {
-        if settings.polled {
+        if settings.transport != Transport::Interrupt {
             println!("cargo::rustc-cfg=polled");
+        }
+        if settings.transport == Transport::Radio {
+            println!("cargo::rustc-cfg=radio");
         }
         if settings.defmt {
             // Named as a library, the script adds to the chip's own.

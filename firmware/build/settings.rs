@@ -19,6 +19,17 @@ pub enum Clock {
     Crystal,
 }
 
+/// How frames leave the mote.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transport {
+    /// Through a USART of ours.
+    Interrupt,
+    /// Through the application's serial port.
+    Polled,
+    /// In the application's packets, and from a base station as `Polled`.
+    Radio,
+}
+
 pub struct Settings {
     pub board: Board,
     pub chip: Chip,
@@ -29,7 +40,9 @@ pub struct Settings {
     pub timer_hz: NonZeroU32,
     /// The index of the compare unit whose interrupt runs the drain.
     pub compare: Option<usize>,
-    pub polled: bool,
+    pub transport: Transport,
+    /// Packets a minute.
+    pub budget: u16,
     pub recorder: bool,
     pub defmt: bool,
     pub prescaler: u32,
@@ -108,7 +121,18 @@ impl Settings {
                 .map(String::from)
                 .collect(),
             long_ids: choice("IDS", &[("short", false), ("long", true)])?,
-            polled: choice("TRANSPORT", &[("interrupt", false), ("polled", true)])?,
+            transport: choice(
+                "TRANSPORT",
+                &[
+                    ("interrupt", Transport::Interrupt),
+                    ("polled", Transport::Polled),
+                    ("radio", Transport::Radio),
+                ],
+            )?,
+            budget: setting("BUDGET", "from 1 to 6000 packets a minute", |text| {
+                number(text).filter(|packets| (1..=6000).contains(packets))
+            })?
+            .unwrap_or(30),
             recorder: choice("MODE", &[("stream", false), ("recorder", true)])?,
             board,
             chip,

@@ -43,8 +43,10 @@ motetrace_set_decimal .LBAUD, MOTETRACE_BAUD
 .set .LFUNCTION, (MOTETRACE__WORD(CLOCK) == MOTETRACE__CLOCK_function) & 1
 .set .LSHARED, (MOTETRACE__WORD(CLOCK) + 1) & 1
 .set .LALARM, 1 - (MOTETRACE__WORD(COMPARE) / MOTETRACE__COMPARE_none)
-.set .LPOLLED, MOTETRACE__WORD(TRANSPORT) - 1
-.set .LRECORDER, MOTETRACE__WORD(MODE) - 1
+.set .LPOLLED, MOTETRACE__WORD(TRANSPORT) / MOTETRACE__TRANSPORT_polled
+.set .LRADIO, MOTETRACE__WORD(TRANSPORT) / MOTETRACE__TRANSPORT_radio
+motetrace_set_decimal .LBUDGET, MOTETRACE_BUDGET
+.set .LON_TRIGGER, MOTETRACE__WORD(MODE) - 1
 #ifdef MOTETRACE_FUNCTIONS
 .set .LSUM_CODE, 1
 #else
@@ -212,6 +214,11 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #include "../asm/drain.S"
 #include "../asm/time.S"
 #include "../asm/compose.S"
+#include "../asm/entries.S"
+#include "../asm/header.S"
+#include "../asm/radio.S"
+#include "../asm/pack.S"
+#include "../asm/relay.S"
 #include "../asm/recorder.S"
 #include "../asm/seal.S"
 #include "../asm/interrupts.S"

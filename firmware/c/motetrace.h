@@ -61,6 +61,9 @@ void __motetrace_flush(void);
 int16_t __motetrace_peek(uint8_t flags);
 void __motetrace_take(void);
 uint8_t __motetrace_pending(void);
+uint8_t __motetrace_packet(void *payload, uint8_t size);
+uint8_t __motetrace_may_resend(void);
+uint8_t __motetrace_relay(const void *packet, uint8_t length);
 uint8_t __motetrace_deepest_sleep(void);
 void __motetrace_record_bytes(const void *bytes, uint8_t length, uint8_t kind, uint8_t channel);
 
@@ -143,6 +146,29 @@ MOTETRACE__FUNCTION void motetrace_flush_to(void (*send)(uint8_t)) {
 
 /* Waits until all that was traced before the call has left the UART. */
 MOTETRACE__INLINE void motetrace_flush(void) { __motetrace_flush(); }
+
+#endif
+
+#if MOTETRACE__RADIO
+
+/* The least room that a packet needs, and the most that it takes. */
+#define MOTETRACE_MIN_PACKET 20
+#define MOTETRACE_MAX_PACKET 120
+
+/* Writes a packet for the base station, if one is due, and gives its length or 0. Call it when there
+ * is a route and the application has nothing to send, and always with the same size. */
+MOTETRACE__INLINE uint8_t motetrace_next_packet(void *payload, uint8_t size) {
+    return __motetrace_packet(payload, size);
+}
+
+/* Takes a turn from the budget, if one is due, to send again a packet that did not get through. */
+MOTETRACE__INLINE uint8_t motetrace_may_resend(void) { return __motetrace_may_resend(); }
+
+/* On a base station: queues another node's packet for motetrace_next_byte, and from its context.
+ * Gives 0 if there is no room for it now. */
+MOTETRACE__INLINE uint8_t motetrace_relay(const void *packet, uint8_t length) {
+    return __motetrace_relay(packet, length);
+}
 
 #endif
 

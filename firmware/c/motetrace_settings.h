@@ -22,6 +22,7 @@
 #define MOTETRACE__WORD(setting) MOTETRACE__JOIN(MOTETRACE__##setting##_, MOTETRACE_##setting)
 #define MOTETRACE__TRANSPORT_interrupt 1
 #define MOTETRACE__TRANSPORT_polled 2
+#define MOTETRACE__TRANSPORT_radio 3
 #define MOTETRACE__CLOCK_own 1
 #define MOTETRACE__CLOCK_shared 2
 #define MOTETRACE__CLOCK_crystal 3
@@ -53,6 +54,9 @@
 #ifndef MOTETRACE_TRANSPORT
 #define MOTETRACE_TRANSPORT interrupt
 #endif
+#ifndef MOTETRACE_BUDGET
+#define MOTETRACE_BUDGET 30
+#endif
 #ifndef MOTETRACE_TIMER
 #define MOTETRACE_TIMER 1
 #endif
@@ -83,7 +87,9 @@
 #endif
 
 #if !MOTETRACE__WORD(TRANSPORT)
-#error "MOTETRACE_TRANSPORT must be interrupt or polled"
+#error "MOTETRACE_TRANSPORT must be interrupt, polled or radio"
+#elif MOTETRACE_BUDGET < 1 || MOTETRACE_BUDGET > 6000
+#error "MOTETRACE_BUDGET must be from 1 to 6000 packets a minute"
 #elif !MOTETRACE__WORD(CLOCK)
 #error "MOTETRACE_CLOCK must be own, shared, crystal or function"
 #elif !MOTETRACE__WORD(COMPARE)
@@ -98,6 +104,7 @@
 #error "MOTETRACE_RING must be 64, 128, 256, 512, 1024, 2048 or 4096"
 #endif
 
-#define MOTETRACE__POLLED (MOTETRACE__WORD(TRANSPORT) == MOTETRACE__TRANSPORT_polled)
+#define MOTETRACE__POLLED (MOTETRACE__WORD(TRANSPORT) >= MOTETRACE__TRANSPORT_polled)
+#define MOTETRACE__RADIO (MOTETRACE__WORD(TRANSPORT) == MOTETRACE__TRANSPORT_radio)
 
 #endif

@@ -12,7 +12,7 @@ pub const CLOCK_HZ: u32 = crate::config::CLOCK_HZ;
 /// # Safety
 ///
 /// From now on nothing else may use the USART's transmitter, unless `MOTETRACE_TRANSPORT` is
-/// `polled`, or the timer, unless `MOTETRACE_CLOCK` is `shared`.
+/// `polled` or `radio`, or the timer, unless `MOTETRACE_CLOCK` is `shared`.
 #[inline]
 pub unsafe fn init_unchecked() {
     mote::start();
@@ -39,7 +39,8 @@ pub fn service() {
 
 /// Has the flight recorder send what it holds. It returns at once, and is safe in an interrupt.
 ///
-/// Unless `MOTETRACE_MODE` is `recorder`, all is being sent anyway.
+/// Unless `MOTETRACE_MODE` is `recorder`, all is being sent anyway; over a radio, what waits is then
+/// safe from being overwritten.
 #[inline]
 pub fn trigger() {
     mote::trigger();

@@ -43,6 +43,8 @@ mod logger;
 #[cfg(not(target_arch = "avr"))]
 pub mod mock;
 mod panic;
+#[cfg(any(radio, not(target_arch = "avr")))]
+pub mod radio;
 mod text;
 pub mod transport;
 

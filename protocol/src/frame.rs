@@ -21,6 +21,11 @@ pub enum Frame<'a> {
     Command(Command<'a>),
     /// The mote's answer to a request.
     Ack(Ack),
+    /// A message that a base station has received by radio. It may be late, or come twice.
+    Relayed(&'a [u8]),
+    /// A piece of a message that is too long for one packet.
+    #[serde(borrow)]
+    Part(Part<'a>),
 }
 
 /// What a host must know before it can decode a boot's records. Repeated about once a second.
@@ -55,7 +60,7 @@ pub struct Clock {
     pub shift: u8,
 }
 
-/// The time and the totals of a mote that has sent all that it recorded before that time.
+/// A mote's time and totals. Unless it is relayed, the mote has sent all that it recorded before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pulse {
     /// The mote's node id.
@@ -95,8 +100,18 @@ pub struct Records<'a> {
     pub sent: u32,
     /// Records dropped before the first of these, modulo 2^32.
     pub dropped: u32,
+    /// One more than the ticks from the first record until the frame was made. [`Records::AGE_UNKNOWN`]
+    /// and [`Records::AFTER_RESET`] state no age.
+    pub age: u32,
     /// The records, as [`crate::record`] reads them.
     pub records: &'a [u8],
+}
+
+impl Records<'_> {
+    /// The age of a frame that the mote's next boot has made, from what the reset left in its RAM.
+    pub const AFTER_RESET: u32 = 0;
+    /// That of a frame whose age does not fit.
+    pub const AGE_UNKNOWN: u32 = u32::MAX;
 }
 
 /// [`Records`] with the low bits of each number. A host extends them from the frames around it.
@@ -118,6 +133,28 @@ pub struct Short {
     pub dropped: u16,
     /// The records, filled up with [`crate::record::PADDING`].
     pub records: [u8; 10],
+}
+
+/// The pieces of a message, joined in the order of their indices, are that message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part<'a> {
+    /// The mote's node id.
+    #[serde(with = "le")]
+    pub node: u16,
+    /// The low byte of [`Records::boot`].
+    pub boot: u8,
+    /// The same in all pieces of a message, and in no others that are under way.
+    #[serde(with = "le")]
+    pub message: u16,
+    /// Counts the pieces from 0. The last has [`Part::LAST`] added.
+    pub index: u8,
+    /// The piece.
+    pub bytes: &'a [u8],
+}
+
+impl Part<'_> {
+    /// Marks the index of a message's last piece.
+    pub const LAST: u8 = 0x80;
 }
 
 /// Asks one boot of one mote to run an action, once.

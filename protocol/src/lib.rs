@@ -21,7 +21,7 @@ pub const VERSION: u8 = 1;
 
 /// The most record bytes in one frame. With the longest header and the CRC, a frame then needs no
 /// COBS block of 255 bytes, so a mote can stuff it in place.
-pub const MAX_RECORD_BYTES: usize = 224;
+pub const MAX_RECORD_BYTES: usize = 220;
 
 /// The first byte of each kind of frame: postcard's index of its variant.
 pub mod tag {
@@ -37,4 +37,8 @@ pub mod tag {
     pub const COMMAND: u8 = 4;
     /// The mote's answer to a request.
     pub const ACK: u8 = 5;
+    /// Another mote's packet, from a base station.
+    pub const RELAYED: u8 = 6;
+    /// A piece of a message that is too long for one packet.
+    pub const PART: u8 = 7;
 }

@@ -101,7 +101,12 @@ impl Deframer {
 
     /// How many bytes of an unfinished frame are held.
     pub fn pending(&self) -> usize {
-        if self.ended { 0 } else { self.bytes.len() }
+        self.unfinished().len()
+    }
+
+    /// Those bytes.
+    pub fn unfinished(&self) -> &[u8] {
+        if self.ended { &[] } else { &self.bytes }
     }
 }
 
@@ -111,11 +116,16 @@ fn decode(stuffed: &mut [u8]) -> Result<Frame<'_>, Error> {
     if CRC.checksum(message) != u16::from_le_bytes(*crc) {
         return Err(Error::Damaged);
     }
+    decode_message(message)
+}
+
+/// Reads a message that has no framing, such as the one in a [`Frame::Relayed`].
+pub fn decode_message(message: &[u8]) -> Result<Frame<'_>, Error> {
     match *message {
         [tag::HELLO, version, low, high, ..] if version != VERSION => {
             Err(Error::UnknownVersion { version, node: u16::from_le_bytes([low, high]) })
         }
-        [kind, ..] if kind > tag::ACK => Err(Error::UnknownKind(kind)),
+        [kind, ..] if kind > tag::PART => Err(Error::UnknownKind(kind)),
         _ => match postcard::take_from_bytes(message) {
             Ok((frame, [])) => Ok(frame),
             _ => Err(Error::Damaged),

@@ -21,6 +21,7 @@ mod network;
 mod overload;
 mod probes;
 mod projects;
+mod radio;
 mod resets;
 mod simulation;
 mod time;

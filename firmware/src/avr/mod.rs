@@ -23,6 +23,11 @@ fn routines() {
             include_str!("../../asm/drain.S"),
             include_str!("../../asm/time.S"),
             include_str!("../../asm/compose.S"),
+            include_str!("../../asm/entries.S"),
+            include_str!("../../asm/header.S"),
+            include_str!("../../asm/radio.S"),
+            include_str!("../../asm/pack.S"),
+            include_str!("../../asm/relay.S"),
             include_str!("../../asm/recorder.S"),
             include_str!("../../asm/seal.S"),
             include_str!("../../asm/interrupts.S"),
@@ -47,6 +52,12 @@ unsafe extern "C" {
     safe fn __motetrace_flush();
     safe fn __motetrace_peek(flags: u8) -> i16;
     safe fn __motetrace_take();
+    #[cfg(radio)]
+    fn __motetrace_packet(payload: *mut u8, size: u8) -> u8;
+    #[cfg(radio)]
+    safe fn __motetrace_may_resend() -> u8;
+    #[cfg(radio)]
+    fn __motetrace_relay(packet: *const u8, length: u8) -> u8;
     /// With interrupts off.
     fn __motetrace_deepest_sleep() -> u8;
     fn __motetrace_record_bytes(bytes: *const u8, length: u8, kind: u8, channel: u8);
@@ -113,6 +124,28 @@ pub fn peek(flags: u8) -> Option<u8> {
 #[inline]
 pub fn take() {
     __motetrace_take();
+}
+
+#[cfg(radio)]
+#[inline]
+pub fn packet(payload: &mut [u8]) -> usize {
+    let size = payload.len().try_into().unwrap_or(u8::MAX);
+    // SAFETY: it writes no more than `size` bytes.
+    unsafe { __motetrace_packet(payload.as_mut_ptr(), size) }.into()
+}
+
+#[cfg(radio)]
+#[inline]
+pub fn may_resend() -> bool {
+    __motetrace_may_resend() != 0
+}
+
+#[cfg(radio)]
+#[inline]
+pub fn relay(packet: &[u8]) -> bool {
+    let length = packet.len().try_into().unwrap_or(u8::MAX);
+    // SAFETY: it reads no more than `length` bytes.
+    unsafe { __motetrace_relay(packet.as_ptr(), length) != 0 }
 }
 
 #[inline]

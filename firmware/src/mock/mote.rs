@@ -65,6 +65,19 @@ pub fn take() {
     with(|mote| mote.polled += 1);
 }
 
+pub fn packet(_: &mut [u8]) -> usize {
+    0
+}
+
+pub fn may_resend() -> bool {
+    true
+}
+
+pub fn relay(packet: &[u8]) -> bool {
+    with(|mote| mote.send(&Frame::Relayed(packet)));
+    true
+}
+
 struct Waiting {
     time: u64,
     bytes: heapless::Vec<u8, { 4 + MAX_ARGUMENT_BYTES }>,
@@ -138,6 +151,7 @@ impl Mote {
                 wraps,
                 sent,
                 dropped,
+                age: 1,
                 records,
             }));
             self.sent = sent.wrapping_add(1);

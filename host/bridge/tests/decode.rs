@@ -57,7 +57,7 @@ fn hello(boot: u16, hz: u32, shift: u8) -> Vec<u8> {
 
 fn records(boot: u16, [wraps, sent, dropped]: [u32; 3], records: &[u8]) -> Vec<u8> {
     let records =
-        Records { node: 1, boot, stamp: identity().stamp(), wraps, sent, dropped, records };
+        Records { node: 1, boot, stamp: identity().stamp(), wraps, sent, dropped, age: 1, records };
     uart::encode(&Frame::Records(records)).unwrap().to_vec()
 }
 

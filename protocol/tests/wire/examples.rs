@@ -1,6 +1,6 @@
 //! The values and bytes that both the tests and the manual use.
 
-use motetrace_protocol::frame::{Ack, Clock, Command, Frame, Hello, Pulse, Records, Short};
+use motetrace_protocol::frame::{Ack, Clock, Command, Frame, Hello, Part, Pulse, Records, Short};
 
 pub struct Example {
     pub name: &'static str,
@@ -47,10 +47,11 @@ pub const RECORDS: Example = Example {
         wraps: 14,
         sent: 200,
         dropped: 3,
+        age: 1001,
         records: &[0x00, 0xf0, 0xff, 6, 0, 1, 0xf0, 0x00, 0x10, 0x00, 5],
     }),
-    message: "02 ac 02 02 c1 0e c8 01 03 0b 00 f0 ff 06 00 01 f0 00 10 00 05",
-    uart: "00 0b 02 ac 02 02 c1 0e c8 01 03 0b 04 f0 ff 06 03 01 f0 02 10 04 05 f3 06 00",
+    message: "02 ac 02 02 c1 0e c8 01 03 e9 07 0b 00 f0 ff 06 00 01 f0 00 10 00 05",
+    uart: "00 0d 02 ac 02 02 c1 0e c8 01 03 e9 07 0b 04 f0 ff 06 03 01 f0 02 10 04 05 06 3a 00",
 };
 
 pub const SHORT: Example = Example {
@@ -88,8 +89,28 @@ pub const ACK: Example = Example {
     uart: "00 07 05 ac 02 02 81 01 03 0c 52 00",
 };
 
+pub const RELAYED: Example = Example {
+    name: "relayed",
+    frame: Frame::Relayed(b"\x03\x2c\x01\x02\x0f\0\xca\0\x03\0\0\0\x20\x07\0\x01\xff\xff\xff\xff"),
+    message: "06 14 03 2c 01 02 0f 00 ca 00 03 00 00 00 20 07 00 01 ff ff ff ff",
+    uart: "00 08 06 14 03 2c 01 02 0f 02 ca 02 03 01 01 03 20 07 08 01 ff ff ff ff 17 e4 00",
+};
+
+pub const PART: Example = Example {
+    name: "part",
+    frame: Frame::Part(Part {
+        node: 300,
+        boot: 2,
+        message: 202,
+        index: 1 + Part::LAST,
+        bytes: &[0x00, 0xf0, 0xff, 6, 0, 1, 0xf0, 0x00, 0x10, 0x00, 5],
+    }),
+    message: "07 2c 01 02 ca 00 81 0b 00 f0 ff 06 00 01 f0 00 10 00 05",
+    uart: "00 06 07 2c 01 02 ca 03 81 0b 04 f0 ff 06 03 01 f0 02 10 04 05 63 cd 00",
+};
+
 /// In the order of their kinds.
-pub const FRAMES: [Example; 6] = [HELLO, PULSE, RECORDS, SHORT, COMMAND, ACK];
+pub const FRAMES: [Example; 8] = [HELLO, PULSE, RECORDS, SHORT, COMMAND, ACK, RELAYED, PART];
 
 pub const RESERVED_RECORDS: &str =
     "fc 10 00 03 68 69 0a  fe 00 80 09 00 00 00  fd 05 00 00 02 aa bb  ff ff";

@@ -22,7 +22,16 @@ fn stock_postcard_reads_each_frame() {
 
 #[test]
 fn the_tags_are_the_first_bytes() {
-    let tags = [tag::HELLO, tag::PULSE, tag::RECORDS, tag::SHORT, tag::COMMAND, tag::ACK];
+    let tags = [
+        tag::HELLO,
+        tag::PULSE,
+        tag::RECORDS,
+        tag::SHORT,
+        tag::COMMAND,
+        tag::ACK,
+        tag::RELAYED,
+        tag::PART,
+    ];
     assert_eq!(FRAMES.map(|example| hex(example.message)[0]), tags);
 }
 
@@ -30,8 +39,9 @@ fn the_tags_are_the_first_bytes() {
 fn the_fullest_records_frame_fits_a_uart_frame() {
     let records = &[0x55; MAX_RECORD_BYTES];
     let (node, boot, stamp, wraps, sent, dropped) = (!0, !0, !0, !0, !0, !0);
-    let frame = Frame::Records(Records { node, boot, stamp, wraps, sent, dropped, records });
-    let header = hex("02 ff ff 03 ff ff 03 ff ff ff ff ff 0f ff ff ff ff 0f ff ff ff ff 0f e0 01");
+    let frame =
+        Frame::Records(Records { node, boot, stamp, wraps, sent, dropped, age: !0, records });
+    let header = hex(&format!("02 ff ff 03 ff ff 03 ff {} dc 01", "ff ff ff ff 0f ".repeat(4)));
     assert_eq!(deframe(&uart::encode(&frame).unwrap()), [Ok([&header, &records[..]].concat())]);
 }
 

@@ -96,8 +96,8 @@ fn a_cpu_flag_other_than_0_or_1_is_damage() {
 
 #[test]
 fn a_later_kind_of_frame_is_not_damage() {
-    let stream = [framed(&hex("06 01 02")), hex(ACK.uart)].concat();
-    assert_eq!(deframe(&stream), [Err(Error::UnknownKind(6)), Ok(hex(ACK.message))]);
+    let stream = [framed(&hex("08 01 02")), hex(ACK.uart)].concat();
+    assert_eq!(deframe(&stream), [Err(Error::UnknownKind(8)), Ok(hex(ACK.message))]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::examples::ENTRIES;
 use crate::{deframe, hex, message};
-use motetrace_protocol::frame::{Ack, Clock, Command, Frame, Hello, Pulse, Records, Short};
+use motetrace_protocol::frame::{Ack, Clock, Command, Frame, Hello, Part, Pulse, Records, Short};
 use motetrace_protocol::record::{Body, Reader, Record};
 use motetrace_protocol::table::{Entry, entries};
 use motetrace_protocol::uart::{self, Deframer};
@@ -37,7 +37,7 @@ struct Fields {
 
 impl Fields {
     fn any(most_bytes: usize) -> impl Strategy<Value = Self> {
-        (0..6u8, proptest::array::uniform6(number()), vec(byte(), 0..=most_bytes))
+        (0..8u8, proptest::array::uniform6(number()), vec(byte(), 0..=most_bytes))
             .prop_map(|(kind, numbers, bytes)| Self { kind, numbers, bytes })
     }
 
@@ -55,7 +55,16 @@ impl Fields {
                 let ticks = small as u16;
                 Frame::Pulse(Pulse { node, boot, stamp, ticks, wraps, sent, dropped })
             }
-            2 => Frame::Records(Records { node, boot, stamp, wraps, sent, dropped, records }),
+            2 => Frame::Records(Records {
+                node,
+                boot,
+                stamp,
+                wraps,
+                sent,
+                dropped,
+                age: small,
+                records,
+            }),
             3 => {
                 let records = std::array::from_fn(|n| records.get(n).copied().unwrap_or(0xff));
                 Frame::Short(Short { node, boot: stamp, wraps: a, sent: b, dropped: c, records })
@@ -63,6 +72,10 @@ impl Fields {
             4 => {
                 let arguments = records;
                 Frame::Command(Command { node, boot, stamp, sequence: a, action: b, arguments })
+            }
+            5 => Frame::Relayed(records),
+            6 => {
+                Frame::Part(Part { node, boot: stamp, message: a, index: b as u8, bytes: records })
             }
             _ => Frame::Ack(Ack { node, boot, sequence: a, status: stamp }),
         }
@@ -155,11 +168,11 @@ proptest! {
 
     /// Noise alone would hardly ever get past the CRC.
     #[test]
-    fn any_message_with_a_right_crc_has_one_outcome(kind in 0..8u8, rest in vec(byte(), 0..24)) {
+    fn any_message_with_a_right_crc_has_one_outcome(kind in 0..10u8, rest in vec(byte(), 0..24)) {
         let wire = uart::encode_message(&[vec![kind], rest].concat()).unwrap();
         let outcomes = deframe(&wire);
         prop_assert_eq!(outcomes.len(), 1);
-        prop_assert_eq!(outcomes[0] == Err(uart::Error::UnknownKind(kind)), kind > 5);
+        prop_assert_eq!(outcomes[0] == Err(uart::Error::UnknownKind(kind)), kind > 7);
     }
 
     #[test]

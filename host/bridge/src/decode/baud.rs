@@ -86,7 +86,16 @@ fn frames() -> Vec<Vec<u8>> {
             &[other % 8, low, high, stamp, other % 4, low % 8, other, high][..3 + n as usize % 6];
         uart::encode(&match n % 3 {
             0 => Frame::Pulse(Pulse { node, boot, stamp, ticks, wraps, sent, dropped: 0 }),
-            _ => Frame::Records(Records { node, boot, stamp, wraps, sent, dropped: 0, records }),
+            _ => Frame::Records(Records {
+                node,
+                boot,
+                stamp,
+                wraps,
+                sent,
+                dropped: 0,
+                age: 3000,
+                records,
+            }),
         })
         .ok()
     });
