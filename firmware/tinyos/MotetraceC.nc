@@ -1,6 +1,8 @@
 /**
  * Sends what the application's trace points record, as Active Messages on the serial port. It needs
  * no wiring: name it among the components of any configuration.
+ *
+ * With MOTETRACE_TRANSPORT=radio only CTP's roots do so, and all other nodes send to them.
  */
 configuration MotetraceC {}
 implementation {
@@ -12,6 +14,11 @@ implementation {
   MotetraceP.Link -> MotetraceSerialP;
   MotetraceP.AMPacket -> SerialActiveMessageC;
   MotetraceP.Packet -> SerialActiveMessageC;
+
+#if MOTETRACE__RADIO
+  components MotetraceCollectionC;
+  MotetraceP.Relay -> MotetraceCollectionC;
+#endif
 
 #if MOTETRACE__WORD(CLOCK) == MOTETRACE__CLOCK_shared
   components MotetraceCycleClockP as ClockP, new AlarmThree16C();

@@ -11,9 +11,10 @@ module MotetraceCycleClockP {
 implementation {
   enum { MOTETRACE_PERIOD = 8192 };
 
-  bool started;
+  bool started, eager;
 
-  command void Clock.wait() {
+  command void Clock.wait(bool cabled) {
+    atomic eager = cabled;
     if (!started) {
       started = TRUE;
       call Alarm.start(MOTETRACE_PERIOD);
@@ -25,7 +26,7 @@ implementation {
   async event void Alarm.fired() {
     motetrace_service();
     call Alarm.start(MOTETRACE_PERIOD);
-    if (motetrace_is_pending()) {
+    if (eager && motetrace_is_pending()) {
       signal Clock.due();
     }
   }

@@ -57,9 +57,12 @@ implementation {
     return latest;
   }
 
-  command void Clock.wait() {
+  command void Clock.wait(bool cabled) {
     bool idle;
-    atomic resting = idle = !motetrace_is_pending();
+    atomic {
+      idle = !cabled || !motetrace_is_pending();
+      resting = cabled && idle;
+    }
     if (idle) {
       call Timer.startOneShot(MOTETRACE_REST_PERIOD);
     } else if (!call Timer.isRunning() || call Timer.getdt() != MOTETRACE_BUSY_PERIOD) {

@@ -7,6 +7,7 @@ module MotetraceP {
     interface Boot;
     interface MotetraceClock as Clock;
     interface MotetraceLink as Link;
+    interface MotetraceRelay as Relay;
     interface AMPacket;
     interface Packet;
   }
@@ -17,6 +18,8 @@ implementation {
 
   message_t packet;
   bool sending;
+  /** Whether the trace leaves here. A base station that stops being one first sends what it has. */
+  bool cabled;
 
   command error_t Init.init() {
     *(volatile uint16_t *)&MOTETRACE_NODE_ID = TOS_NODE_ID;
@@ -45,12 +48,15 @@ implementation {
 
   task void drain() {
     call Clock.wake();
-    if (sending) {
+    cabled |= call Relay.isBaseStation();
+    if (sending || !cabled) {
       motetrace_service();
     } else {
+      call Relay.retry();
       sendNext();
+      cabled = sending || call Relay.isBaseStation();
     }
-    call Clock.wait();
+    call Clock.wait(cabled);
   }
 
   event void Boot.booted() { post drain(); }
@@ -61,4 +67,9 @@ implementation {
     sending = FALSE;
     post drain();
   }
+
+  event void Relay.due() { post drain(); }
+
+  default command bool Relay.isBaseStation() { return TRUE; }
+  default command void Relay.retry() {}
 }

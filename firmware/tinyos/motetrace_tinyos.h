@@ -18,8 +18,8 @@
 #error "TinyOS sets the baud rate; define PLATFORM_BAUDRATE in place of MOTETRACE_BAUD"
 #elif defined(MOTETRACE_NODE)
 #error "the node id is TOS_NODE_ID, which is set when you install; remove MOTETRACE_NODE"
-#elif defined(MOTETRACE_UART) || defined(MOTETRACE_TRANSPORT) || defined(MOTETRACE_TIMER) || \
-    defined(MOTETRACE_COMPARE) || defined(MOTETRACE_CLOCK_HZ)
+#elif defined(MOTETRACE_UART) || defined(MOTETRACE_TIMER) || defined(MOTETRACE_COMPARE) || \
+    defined(MOTETRACE_CLOCK_HZ)
 #error "TinyOS owns the UART and the timers; of their MOTETRACE_ settings, keep only MOTETRACE_CLOCK"
 #endif
 
@@ -37,7 +37,20 @@
 #endif
 #endif
 
+#ifndef MOTETRACE_TRANSPORT
 #define MOTETRACE_TRANSPORT polled
+#elif MOTETRACE__WORD(TRANSPORT) < MOTETRACE__TRANSPORT_polled
+#error "TinyOS owns the UART; MOTETRACE_TRANSPORT must be radio, or left out for the serial port"
+#endif
+
+#ifndef MOTETRACE_COLLECTION_ID
+#define MOTETRACE_COLLECTION_ID 0xE7
+#elif MOTETRACE__WORD(TRANSPORT) != MOTETRACE__TRANSPORT_radio
+#error "MOTETRACE_COLLECTION_ID is for the radio; set MOTETRACE_TRANSPORT to radio, or remove it"
+#elif MOTETRACE_COLLECTION_ID < 0 || MOTETRACE_COLLECTION_ID > 255
+#error "MOTETRACE_COLLECTION_ID must be from 0 to 255"
+#endif
+
 #define MOTETRACE_COMPARE none
 #ifndef MOTETRACE_CLOCK
 #define MOTETRACE_CLOCK function
