@@ -78,7 +78,7 @@ __motetrace_enqueue:
     movw r26, r30
     sbiw r30, 1
     mov r21, r23
-    subi r21, lo8(-3)
+    subi r21, 256 - 3
     motetrace_point r18, r19, 0
     call motetrace_stuff_piece
     sts __motetrace_end, r26
