@@ -19,6 +19,10 @@ pub struct Chip {
     pub ram_bytes: u16,
     /// The size of its EEPROM.
     pub eeprom_bytes: u16,
+    /// The letters of its ports.
+    pub ports: String,
+    /// The number of its ADC's inputs.
+    pub adc_inputs: u8,
     /// `MCUSR`.
     pub reset_flags: u16,
     /// The register that holds `SE`.

@@ -41,6 +41,8 @@ pub struct Board {
     pub baud: NonZeroU32,
     /// The 16-bit timer that stamps records.
     pub timer: u8,
+    /// Its radio, if the simulator has a model of that.
+    pub radio: Option<Radio>,
     /// Its usual programmers. The first is taken, unless a port's USB id shows another.
     #[serde(default)]
     pub programmers: Vec<String>,
@@ -52,6 +54,14 @@ pub struct Board {
     /// What its fuses should be. Those left out are not checked.
     #[serde(default)]
     pub fuses: Fuses,
+}
+
+/// A radio, and how it is wired.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Radio {
+    /// On the pins of an ATmega128 that a MicaZ uses.
+    Cc2420,
 }
 
 /// Why a board cannot be used.
@@ -73,6 +83,8 @@ pub enum Error {
          as in `boot_loader = {{ bytes = 2048, bauds = [57_600] }}`"
     )]
     NoBootLoader(String, String),
+    #[error("in {0}: a `cc2420` is wired as on a MicaZ, to an atmega128; leave `radio` out")]
+    RadioOnOtherChip(String),
     #[error("the {mcu} has no {unit} {number}; choose one of {known:?}")]
     NoSuchUnit { mcu: String, unit: &'static str, number: u8, known: Vec<u8> },
 }
@@ -126,6 +138,9 @@ impl Board {
         let chip = Chip::find(&board.mcu)?;
         chip.uart(board.uart)?;
         chip.timer(board.timer)?;
+        if board.radio == Some(Radio::Cc2420) && board.mcu != "atmega128" {
+            return Err(Error::RadioOnOtherChip(origin.into()));
+        }
         for name in &board.programmers {
             if Programmer::find(name)?.boot_loader && board.boot_loader.is_none() {
                 return Err(Error::NoBootLoader(origin.into(), name.clone()));
@@ -170,5 +185,7 @@ mod tests {
         let text = include_str!("../boards/micaz.toml").replace("timer = 1", "timer = 2");
         let error = Board::parse("mine.toml", &text).unwrap_err().to_string();
         assert_eq!(error, "the atmega128 has no 16-bit timer 2; choose one of [1, 3]");
+        let text = include_str!("../boards/micaz.toml").replace("atmega128", "atmega1281");
+        assert!(matches!(Board::parse("mine.toml", &text), Err(Error::RadioOnOtherChip(_))));
     }
 }

@@ -1,22 +1,13 @@
 //! Turns a node's `input` into the simulator's timed changes.
 
 use crate::Error;
+use motetrace_boards::Chip;
 use motetrace_flash::Deployment;
 use motetrace_flash::deployment::{Section, Stimulus};
 use motetrace_sim_messages::{Input, Mote};
 
 /// A start bit, eight of data and a stop bit, at one baud.
 const BYTE_NS: u64 = 10_000_000_000;
-
-/// The letters of a chip's ports, and the number of its ADC's inputs.
-fn pins_of(mcu: &str) -> Option<(&'static str, u8)> {
-    match mcu {
-        "atmega128" | "atmega1281" => Some(("ABCDEFG", 8)),
-        "atmega2560" => Some(("ABCDEFGHJKL", 16)),
-        "atmega328p" => Some(("BCD", 8)),
-        _ => None,
-    }
-}
 
 /// Bytes follow each other at `baud`, and wait for those of an earlier entry.
 pub fn read(
@@ -25,12 +16,16 @@ pub fn read(
     mote: &Mote,
     baud: u32,
 ) -> Result<Vec<(u64, Input)>, Error> {
+    if node.input.is_empty() {
+        return Ok(Vec::new());
+    }
+    let chip = Chip::find(&mote.mcu)?;
     let mut entries = Vec::from_iter(&node.input);
     entries.sort_by_key(|entry| entry.get_ref().at);
     let (mut inputs, mut line_free_ns) = (Vec::new(), 0);
     for entry in entries {
         let (at_ns, stimulus) = (entry.get_ref().at.ns, deployment.stimulus(entry)?);
-        if let Some(message) = objection(&stimulus, &mote.mcu) {
+        if let Some(message) = objection(&stimulus, &mote.mcu, &chip) {
             return Err(deployment.at(entry.span(), message).into());
         }
         match stimulus {
@@ -52,9 +47,8 @@ pub fn read(
     Ok(inputs)
 }
 
-/// For a chip that is not listed here, the simulator refuses a pin that it lacks.
-fn objection(stimulus: &Stimulus, mcu: &str) -> Option<String> {
-    let (ports, channels) = pins_of(mcu)?;
+fn objection(stimulus: &Stimulus, mcu: &str, chip: &Chip) -> Option<String> {
+    let (ports, channels) = (&chip.ports, chip.adc_inputs);
     match *stimulus {
         Stimulus::Voltage { channel, .. } if channel >= channels => {
             Some(format!("the {mcu} has no ADC{channel}; write `adc` from 0 to {}", channels - 1))

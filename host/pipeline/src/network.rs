@@ -12,8 +12,6 @@ use std::time::Duration;
 
 /// The most motes in one network. Each takes about 200 KB.
 const MAX_MOTES: usize = 10_000;
-/// The board whose radio the simulator has.
-const RADIO_BOARD: &str = "micaz";
 
 /// The motes to simulate.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +22,8 @@ pub struct Network {
     pub(crate) nodes: Vec<Node>,
     /// Each different firmware.
     pub(crate) images: Vec<Image>,
+    /// For each of them, the built-in board that it was built for.
+    built_for: Vec<Option<Board>>,
     topology: Topology,
     /// The name of the event at which a run ends.
     pub end_on: Option<String>,
@@ -53,8 +53,8 @@ impl Network {
         if Image::is_elf(&bytes) || text.contains('\0') || text.starts_with(':') {
             let image = Image::parse(name, &bytes)?;
             let id = image.node_id().unwrap_or(0);
-            network.images.push(image);
-            network.add(0, id, given.as_ref())?;
+            let place = network.add_image(image);
+            network.add(place, id, given.as_ref())?;
         } else {
             network.read(&Deployment::parse(path, text)?, board)?;
         }
@@ -104,8 +104,16 @@ impl Network {
         if let Some(place) = self.images.iter().position(|image| Path::new(&image.name) == path) {
             return Ok(place);
         }
-        self.images.push(Image::load_any(path)?);
-        Ok(self.images.len() - 1)
+        Ok(self.add_image(Image::load_any(path)?))
+    }
+
+    fn add_image(&mut self, image: Image) -> usize {
+        let build = image.table.as_ref().and_then(|table| table.build());
+        let name = build.map(|build| build.board).filter(|name| !Board::is_file(name));
+        let board = name.and_then(|name| Board::find(name).ok());
+        self.built_for.push(board.filter(|board| build.is_some_and(|b| b.mcu == board.mcu)));
+        self.images.push(image);
+        self.images.len() - 1
     }
 
     /// The board decides the clock, and the firmware the UART and its rate, where each is known.
@@ -135,8 +143,7 @@ impl Network {
                 return Err(Error::WrongChip { image, built, board, has });
             }
         };
-        let name = board.map(|board| &*board.name).or(build.map(|build| build.board));
-        let has_radio = name == Some(RADIO_BOARD);
+        let has_radio = board.or(self.built_for[place].as_ref()).is_some_and(|b| b.radio.is_some());
         let node = Node { id, baud, source: Some(0), image: place };
         let (mcu, flash, eeprom) = (mcu.into(), image.flash, image.eeprom);
         let mote =

@@ -71,7 +71,8 @@ fn check_radios(deployment: &Deployment, motes: &[Mote]) -> Result<(), Error> {
     match without.into_iter().find_map(|(node, _)| Some((node.id.get_ref(), cause(node)?))) {
         Some((id, span)) => {
             let message = format!(
-                "node {id} has no radio in the simulator; only `board = \"micaz\"` has one"
+                "node {id} has no radio in the simulator; use `board = \"micaz\"`, or a board \
+                 file that has `radio`"
             );
             Err(deployment.at(span, message).into())
         }
