@@ -14,7 +14,7 @@ pub struct Interrupts {
     /// The numbers of those that follow their flags.
     levels: [u8; 2],
     /// False only if no interrupt is requested.
-    unsettled: bool,
+    pub unsettled: bool,
 }
 
 impl Interrupts {

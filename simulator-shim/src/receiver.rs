@@ -44,6 +44,10 @@ impl Receiver {
         self.show(core);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
     /// Call it after each instruction, which may have read a byte or turned the receiver off.
     pub fn follow(&mut self, core: &mut Core) {
         if self.bytes.is_empty() {

@@ -180,6 +180,13 @@ impl Core {
         self.write.take()
     }
 
+    /// Whether the next instruction can follow the last at once: that has neither stopped the CPU nor
+    /// raised an interrupt, and no peripheral has anything to do yet.
+    pub fn is_undisturbed(&self) -> bool {
+        let queue = &self.state().interrupts.pending;
+        self.is_running() && queue.read == queue.write && self.cycle() < self.next_timer()
+    }
+
     /// The cycle at which a peripheral next has something to do.
     pub fn next_timer(&self) -> u64 {
         // SAFETY: this is null or the head of simavr's list of timers.
