@@ -8,8 +8,11 @@ use std::process::Command;
 /// The folder in which the example is built.
 pub const EXAMPLE: &str = "examples/sense/firmware";
 
+/// The folder in which Surge is built. With the example's versions, it shares all dependencies.
+pub const SURGE: &str = "examples/surge/firmware";
+
 /// The workspaces that are built for the AVR.
-pub const WORKSPACES: [&str; 3] = [EXAMPLE, "tests/firmware", "xtask/bench/firmware"];
+pub const WORKSPACES: [&str; 4] = [EXAMPLE, SURGE, "tests/firmware", "xtask/bench/firmware"];
 
 /// One program of an AVR workspace, and how to build it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

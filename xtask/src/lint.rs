@@ -25,10 +25,11 @@ pub fn run() -> Result {
         check(cargo(["fmt", "--check"]).current_dir(root().join(workspace)))?;
         check(avr::cargo_in(workspace, "clippy").args(deny))?;
     }
-    check(
-        cargo(["fmt", "--check", "--package=sense-logic"]).current_dir(root().join(avr::EXAMPLE)),
-    )?;
-    check(avr::cargo_in("examples/sense", "clippy").arg("--all-targets").args(deny))?;
+    for example in ["sense", "surge"] {
+        let (folder, logic) = (format!("examples/{example}"), format!("--package={example}-logic"));
+        check(cargo(["fmt", "--check", &logic]).current_dir(root().join(&folder)))?;
+        check(avr::cargo_in(&folder, "clippy").arg("--all-targets").args(deny))?;
+    }
     for board in ["iris", "uno", "mega2560"] {
         eprintln!("linting the example for {board}");
         avr::Build::example_on(board)?.lint()?;
