@@ -263,6 +263,9 @@ motetrace_choose_from_the_past:
     cpse r14, r1
     rjmp motetrace_pack
     rcall motetrace_count_last_drops
+    ; Records can be later than the last visit.
+    motetrace_point r30, r31, __motetrace_state + .Lclock
+    rcall motetrace_restate
     sbrc r20, .Lpulse_due
     rjmp motetrace_pulse
     sbrc r20, .Lhello_due

@@ -11,5 +11,5 @@ mod entry;
 pub mod port;
 pub mod probe;
 
-pub use decode::Decoder;
+pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint};
 pub use entry::{Content, Control, Entry, Format, Opened, Options, SourceId};

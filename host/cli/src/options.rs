@@ -4,6 +4,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 use motetrace_bridge::{Format, Options};
 use motetrace_events::Node;
 use motetrace_formats::patterns::Pattern;
+use std::time::Duration;
 
 #[derive(Args)]
 #[command(next_help_heading = "Showing")]
@@ -40,6 +41,12 @@ pub struct Decoding {
     /// Make each line of text that matches an event, with the named groups as its arguments
     #[arg(long = "pattern", value_name = "NAME=REGEX")]
     patterns: Vec<Pattern>,
+    /// How long an event waits for earlier ones [default: none for one mote, 0.5s on cables, 12s by radio]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    max_wait: Option<Duration>,
+    /// The longest that a node's quickest packets take to a base station; error bounds rest on it [default: 100ms]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    radio_delay: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,6 +71,8 @@ impl Decoding {
             From::Mcap => None,
         });
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();
-        Options { format, packets: self.packets, patterns, ..Options::default() }
+        let nanos = |time: Duration| time.as_nanos().try_into().unwrap_or(u64::MAX);
+        let (wait_ns, radio_delay_ns) = (self.max_wait.map(nanos), self.radio_delay.map(nanos));
+        Options { format, packets: self.packets, patterns, wait_ns, radio_delay_ns, radio: false }
     }
 }

@@ -9,6 +9,12 @@ pub struct Item {
     pub node: Node,
     /// Since the run's start, if the source has times.
     pub time: Option<Duration>,
+    /// How far that can be from the truth, if it is known.
+    pub error: Option<Duration>,
+    /// Whether an item with a later time has come before it.
+    pub late: bool,
+    /// How many of its records an earlier gap has counted as lost.
+    pub recovered: u32,
     /// What happened.
     pub kind: Kind,
 }

@@ -1,3 +1,4 @@
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
@@ -18,6 +19,24 @@ impl fmt::Display for Node {
             Self::Id(id) => id.fmt(f),
             Self::Name(name) => name.fmt(f),
         }
+    }
+}
+
+/// As a number or a name, for a checkpoint.
+impl Serialize for Node {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let either = match self {
+            Self::Id(id) => Ok(id),
+            Self::Name(name) => Err(&**name),
+        };
+        either.serialize(serializer)
+    }
+}
+
+impl<'a> Deserialize<'a> for Node {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        let either = Result::<u16, String>::deserialize(deserializer)?;
+        Ok(either.map_or_else(|name| Self::Name(name.into()), Self::Id))
     }
 }
 

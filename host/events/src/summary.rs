@@ -13,6 +13,8 @@ pub struct Summary {
     pub damaged_frames: u64,
     /// Intact frames that could not be decoded, for want of a table or a hello.
     pub undecoded_frames: u64,
+    /// Frames that came again by radio, and were left out.
+    pub duplicate_frames: u64,
 }
 
 /// The totals of one node, or of all.
@@ -32,12 +34,16 @@ pub struct NodeTotals {
     pub unknown_gaps: u64,
     /// Boots seen.
     pub boots: u64,
+    /// Events, lines and packets that came after later ones.
+    pub late: u64,
 }
 
 impl Summary {
     /// Counts an item.
     pub fn add(&mut self, item: &Item) {
         let totals = self.nodes.entry(item.node.clone()).or_default();
+        totals.late += u64::from(item.late && !matches!(item.kind, Kind::Gap(_) | Kind::Boot(_)));
+        totals.lost = totals.lost.saturating_sub(item.recovered.into());
         match &item.kind {
             Kind::Event(_) => totals.events += 1,
             Kind::Text(_) => totals.texts += 1,
@@ -45,8 +51,8 @@ impl Summary {
             Kind::Boot(_) => totals.boots += 1,
             Kind::Gap(gap) => match (gap.lost, gap.place) {
                 (None, _) => totals.unknown_gaps += 1,
-                (Some(count), Place::Mote) => totals.dropped += count,
-                (Some(count), _) => totals.lost += count,
+                (Some(count), Place::Mote) => totals.dropped = totals.dropped.saturating_add(count),
+                (Some(count), _) => totals.lost = totals.lost.saturating_add(count),
             },
         }
     }
@@ -57,10 +63,11 @@ impl Summary {
             events: sum.events + node.events,
             texts: sum.texts + node.texts,
             packets: sum.packets + node.packets,
-            dropped: sum.dropped + node.dropped,
-            lost: sum.lost + node.lost,
+            dropped: sum.dropped.saturating_add(node.dropped),
+            lost: sum.lost.saturating_add(node.lost),
             unknown_gaps: sum.unknown_gaps + node.unknown_gaps,
             boots: sum.boots + node.boots,
+            late: sum.late + node.late,
         })
     }
 }

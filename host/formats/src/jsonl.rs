@@ -29,8 +29,8 @@ fn line(output: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
 /// Gives the stream's types their JSON form, which is a promise, while they are free to change.
 struct Json<T>(T);
 
-fn nanos(time: Option<Duration>) -> Option<u128> {
-    time.map(|time| time.as_nanos())
+fn nanos(time: Option<Duration>) -> Option<u64> {
+    time.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX))
 }
 
 fn where_known<M: SerializeMap>(
@@ -43,7 +43,7 @@ fn where_known<M: SerializeMap>(
 
 impl Serialize for Json<&Item> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Item { node, time, kind } = self.0;
+        let Item { node, time, error, late, recovered, kind } = self.0;
         let mut map = serializer.serialize_map(None)?;
         let name = match kind {
             Kind::Event(_) => "event",
@@ -83,6 +83,9 @@ impl Serialize for Json<&Item> {
                 map.serialize_entry("reset", &boot.causes)?;
             }
         }
+        where_known(&mut map, "error_ns", nanos(*error))?;
+        where_known(&mut map, "late", late.then_some(true))?;
+        where_known(&mut map, "recovered", (*recovered > 0).then_some(recovered))?;
         map.end()
     }
 }
@@ -150,6 +153,7 @@ impl Serialize for Json<&Summary> {
         total_fields(&mut map, &summary.total())?;
         map.serialize_entry("damaged_frames", &summary.damaged_frames)?;
         map.serialize_entry("undecoded_frames", &summary.undecoded_frames)?;
+        map.serialize_entry("duplicate_frames", &summary.duplicate_frames)?;
         map.serialize_entry("nodes", &summary.nodes.iter().map(Json).collect::<Vec<_>>())?;
         map.end()
     }
@@ -166,7 +170,7 @@ impl Serialize for Json<(&Node, &NodeTotals)> {
 }
 
 fn total_fields<M: SerializeMap>(map: &mut M, totals: &NodeTotals) -> Result<(), M::Error> {
-    let NodeTotals { events, texts, packets, dropped, lost, unknown_gaps, boots } = totals;
+    let NodeTotals { events, texts, packets, dropped, lost, unknown_gaps, boots, late } = totals;
     [
         ("events", events),
         ("texts", texts),
@@ -175,6 +179,7 @@ fn total_fields<M: SerializeMap>(map: &mut M, totals: &NodeTotals) -> Result<(),
         ("lost", lost),
         ("unknown_gaps", unknown_gaps),
         ("boots", boots),
+        ("late", late),
     ]
     .into_iter()
     .try_for_each(|(key, count)| map.serialize_entry(key, count))

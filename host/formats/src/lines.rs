@@ -1,5 +1,7 @@
 //! Cuts a mote's text into lines.
 
+use serde::{Deserialize, Serialize};
+
 /// A longer line is cut into several.
 const MAX_LINE: usize = 4096;
 
@@ -15,7 +17,7 @@ pub struct Line {
 }
 
 /// Takes text in any pieces. A line ends with LF, CR or both; NULs and blank lines are left out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Splitter {
     bytes: Vec<u8>,
     start_missing: bool,

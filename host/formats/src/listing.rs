@@ -30,13 +30,17 @@ impl Listing {
     pub fn item(&mut self, output: &mut impl Write, item: &Item) -> io::Result<()> {
         let time = item.time.map_or("-".into(), seconds);
         write!(output, "{DIM}{time:>11}{DIM:#}  {}  ", NodeName(&item.node))?;
+        if item.late {
+            let mark = if item.recovered > 0 { "late, not lost" } else { "late" };
+            write!(output, "{YELLOW}({mark}){YELLOW:#} ")?;
+        }
         if matches!(item.kind, Kind::Gap(_) | Kind::Boot(_)) {
             // An exit after this might belong to an entry that is missing.
             self.open.remove(&item.node);
         }
         match &item.kind {
             Kind::Event(event) => {
-                let took = self.follow_span(item, event);
+                let took = (item.recovered == 0).then(|| self.follow_span(item, event)).flatten();
                 write_event(output, event, took)
             }
             Kind::Text(text) => {
@@ -145,11 +149,17 @@ pub fn summary(output: &mut impl Write, summary: &Summary) -> io::Result<()> {
         parts.push(match (totals.dropped, totals.lost) {
             (0, 0) => "0 lost".into(),
             (mote, link) => {
-                format!("{} lost ({mote} on the mote, {link} on the link)", mote + link)
+                format!(
+                    "{} lost ({mote} on the mote, {link} on the link)",
+                    mote.saturating_add(link)
+                )
             }
         });
         if totals.unknown_gaps > 0 {
             parts.push(format!("{} of unknown size", counted(totals.unknown_gaps, "gap")));
+        }
+        if totals.late > 0 {
+            parts.push(format!("{} late", totals.late));
         }
         parts.push(counted(totals.boots, "boot"));
         writeln!(output, "{}: {}", NodeName(node), parts.join(", "))?;

@@ -4,11 +4,10 @@
 //! CRC-16/XMODEM with its low byte first, and `7E`. In between, `7D` escapes `7D` and `7E`.
 
 use motetrace_events::Packet;
+use serde::{Deserialize, Serialize};
 
 /// Begins and ends a frame.
 pub const FLAG: u8 = 0x7E;
-/// The fewest bytes that a frame adds to its packet.
-pub const FRAMING: usize = 5;
 const ESCAPE: u8 = 0x7D;
 const ACK: u8 = 0x43;
 const PACKET_WITH_ACK: u8 = 0x44;
@@ -36,7 +35,7 @@ pub enum Frame {
 }
 
 /// Finds frames in a byte stream that may start anywhere.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Deframer {
     bytes: Vec<u8>,
     escaped: bool,

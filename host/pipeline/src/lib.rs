@@ -2,7 +2,7 @@
 //! motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
-mod ending;
+mod delays;
 mod error;
 mod inputs;
 mod live;

@@ -22,7 +22,7 @@ pub trait View {
 }
 
 pub struct Run<'a> {
-    decoder: Decoder,
+    pub decoder: Decoder,
     pub view: &'a mut dyn View,
 }
 

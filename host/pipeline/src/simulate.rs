@@ -1,14 +1,14 @@
 //! A run from the simulator. Its reports become the entries that a live run would have.
 
-use crate::ending::Ending;
 use crate::network::Node;
 use crate::run::{self, Run, TICK, View};
 use crate::store::{Destination, Store};
-use crate::{Error, Network, Simulator};
+use crate::{Error, Network, Simulator, delays};
 use motetrace_bridge::probe::Hit;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
-use motetrace_sim_messages::Report;
+use motetrace_sim_messages::{Plan, Report};
+use std::cell::Cell;
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
@@ -58,19 +58,20 @@ impl Simulation {
         let first = reports.next().transpose()?;
         let reports = first.map(Ok).into_iter().chain(reports);
         let ptys = self.open_ptys()?;
-        let preamble = self.preamble();
+        let preamble = self.preamble(&plan);
         let mut store = Store::create(self.destination.as_ref(), &preamble)?;
         self.offer(&ptys, view, stop).map_err(Error::View)?;
 
         let mut notices = OnlyNotices(view);
         let view = if ptys.is_empty() { &mut *notices.0 } else { &mut notices };
-        let ending = Ending::new(self.network.end_on.as_deref());
-        let mut view = ending.watch(view);
-        let mut run = Run::new(&Options::default(), Summary::default(), &mut view);
+        let mut run = Run::new(&Options::default(), Summary::default(), view);
+        let end_on = self.network.end_on.as_deref();
+        end_on.into_iter().for_each(|name| run.decoder.await_event(name));
+        let has_ended = Cell::new(false);
         preamble.iter().try_for_each(|entry| run.push(entry))?;
         let start = Instant::now();
         let outcome = reports
-            .take_while(|_| !stop.load(Ordering::Relaxed) && !ending.has_come())
+            .take_while(|_| !stop.load(Ordering::Relaxed) && !has_ended.get())
             .try_for_each(|report| {
                 let Some(mut entry) = self.entry(report?) else { return Ok(()) };
                 if self.pace != Pace::Fast {
@@ -81,7 +82,9 @@ impl Simulation {
                     ptys.get(usize::from(*source)).into_iter().for_each(|pty| pty.send(bytes));
                 }
                 store.write(&mut entry)?;
-                run.push(&entry)
+                run.push(&entry)?;
+                has_ended.set(end_on.is_some() && !run.decoder.is_awaiting());
+                Ok(())
             });
         let stored = store.finish();
         outcome.and(stored)?;
@@ -90,10 +93,12 @@ impl Simulation {
             sleep(3 * TICK);
         }
         let summary = run.finish()?;
-        ending
-            .complaint()
-            .map_or(Ok(()), |notice| view.show(&notice.into()))
-            .map_err(Error::View)?;
+        if let Some(name) = end_on.filter(|_| !has_ended.get()) {
+            let warning =
+                Severity::Warning.notice(format!("the run ended before any event `{name}`"));
+            let warning = warning.help("check the name, or pass a longer --duration");
+            view.show(&warning.into()).map_err(Error::View)?;
+        }
         Ok(summary)
     }
 
@@ -101,18 +106,23 @@ impl Simulation {
         self.network.nodes.iter().filter_map(|node| Some((node.source?, node)))
     }
 
-    fn preamble(&self) -> Vec<Entry> {
+    fn preamble(&self, plan: &Plan) -> Vec<Entry> {
         let opened = self.cabled().map(|(source, node)| {
             Control::Opened(Opened {
                 source,
                 name: format!("node {}", node.id),
                 baud: Some(node.baud),
                 node: Some(node.id),
-                least_delay_ns: None,
+                least_delay_ns: delays::on_cables(plan),
             })
         });
         let controls = opened.chain(self.network.probes.iter().cloned());
-        run::preamble(None, &self.options, controls, &self.network.images)
+        let options = Options {
+            radio: delays::traces_by_radio(&self.network),
+            radio_delay_ns: self.options.radio_delay_ns.or(delays::by_radio(plan)),
+            ..self.options.clone()
+        };
+        run::preamble(None, &options, controls, &self.network.images)
     }
 
     fn entry(&self, report: Report) -> Option<Entry> {

@@ -4,6 +4,7 @@ mod clocks;
 mod file;
 mod inputs;
 mod radio;
+mod times;
 
 use crate::program::Folder;
 use motetrace_lab::{Recording, simulate_network};

@@ -1,6 +1,9 @@
 //! Tracing over a radio: the packets that a mote makes, and the timeline that the host makes of them.
 
+mod air;
+mod checkpoints;
 mod packets;
+mod timeline;
 
 use motetrace_lab::{Firmware, Recording};
 use std::time::Duration;

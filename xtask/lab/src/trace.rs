@@ -44,9 +44,13 @@ impl Trace {
             time: *time,
             content: Content::Bytes { source: 0, bytes: bytes.clone() },
         });
-        let mut decoder = Decoder::new(&Options::default(), Summary::default());
+        Self::of(Decoder::new(&Options::default(), Summary::default()), preamble.chain(bytes))
+    }
+
+    /// Decodes these entries, and ends the run.
+    pub fn of(mut decoder: Decoder, entries: impl IntoIterator<Item = Entry>) -> Self {
         let mut trace = Self::default();
-        for entry in preamble.chain(bytes) {
+        for entry in entries {
             decoder.push(&entry).for_each(|output| trace.add(output, entry.time));
         }
         let (rest, summary) = decoder.finish();

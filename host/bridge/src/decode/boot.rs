@@ -1,226 +1,208 @@
-//! One boot of one mote, once its hello is known: its records, its gaps and its clock.
+//! One boot of one mote: holds its frames until they can be told in their order.
+//!
+//! A frame waits for a hello, which says how to read it. One from a radio also waits for those before
+//! it, for as long as it can without being late itself.
 
-use super::Run;
-use super::catalogue::Firmware;
-use super::clock::Clock;
-use super::defmt::Assembler;
-use super::source::emit_line;
-use motetrace_events::{self as events, Event, Gap, Kind, Node, Place, Severity};
-use motetrace_formats::lines::Splitter;
+use super::order::{Order, Position, nearest};
+use super::stated::{BootKey, Made, Origin, Stated};
+use super::story::{History, Story};
+use super::{Nanos, Run};
+use motetrace_events::Severity;
 use motetrace_protocol::Identity;
 use motetrace_protocol::frame::Hello;
-use motetrace_protocol::record::{self, Body, DEFMT_CHANNEL, DEFMT_REST_CHANNEL, Reader, Record};
-use std::sync::Arc;
-use std::time::Duration;
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
 
-/// By their bit in `MCUSR`.
-const RESET_CAUSES: [&str; 5] = ["power-on", "reset pin", "brown-out", "watchdog", "JTAG"];
+/// Far more frames than come between two hellos. Older ones then count as lost.
+pub const MAX_WAITING: usize = 4096;
+/// A file has no times, so there a missing frame is awaited for so many others.
+const UNTIMED_PATIENCE: usize = 64;
+/// A frame that is later than this more likely belongs to a boot with the same counter.
+pub const MAX_TRANSIT: Nanos = 60_000_000_000;
 
-/// A frame's place in its boot, with numbers that do not wrap.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Position {
-    /// In ticks, at its first record.
-    pub time: u64,
-    pub sent: u64,
-    pub dropped: u64,
-}
-
-/// A frame of records, or with none a pulse.
-pub struct Placed {
-    pub position: Position,
-    pub records: Vec<u8>,
-    pub began_ns: Option<i128>,
-}
-
-/// What outlasts a mote's boots.
-pub struct History {
-    pub node: Node,
-    /// Whether a frame was damaged since this mote's last.
-    pub suspect: bool,
-    /// The number of its latest boot, or 0.
-    boots: u32,
-    /// The time of its latest item.
-    time: Duration,
-}
-
-impl History {
-    pub fn new(node: Node) -> Self {
-        Self { node, suspect: false, boots: 0, time: Duration::ZERO }
-    }
-
-    /// Records may be missing after the latest item, and no total will say how many.
-    pub fn unknown_gap(&mut self, run: &mut Run) {
-        self.suspect = false;
-        let gap = Gap { until: None, lost: None, place: Place::Link };
-        run.emit(&self.node, Some(self.time), Kind::Gap(gap));
-    }
-}
-
+#[derive(Serialize, Deserialize)]
 pub struct Boot {
-    pub hello: Hello,
-    firmware: Option<Arc<Firmware>>,
-    /// Given at its first frame.
-    number: Option<u32>,
-    clock: Clock,
-    /// The totals that items have accounted for.
-    sent: u64,
-    dropped: u64,
-    text: Splitter,
-    defmt: Assembler,
+    pub key: BootKey,
+    /// When its first frame came.
+    pub heard: Nanos,
+    order: Order,
+    waiting: VecDeque<Stated>,
+    /// Once a hello is known.
+    story: Option<Story>,
+    /// Whether that is another boot's hello.
+    borrowed: bool,
+    /// Whether a reset has ended it, so that no frame says what time it is.
+    stopped: bool,
+    /// A table for its firmware may still be on its way.
+    pub awaits_table: bool,
 }
 
 impl Boot {
-    pub fn new(hello: Hello, node: &Node, run: &mut Run) -> Self {
+    pub fn new(key: BootKey, heard: Nanos) -> Self {
+        let (order, waiting, story, borrowed, stopped, awaits_table) = Default::default();
+        Self { key, heard, order, waiting, story, borrowed, stopped, awaits_table }
+    }
+
+    /// Its own hello.
+    pub fn hello(&self) -> Option<&Hello> {
+        self.story.as_ref().filter(|_| !self.borrowed).map(|story| &story.hello)
+    }
+
+    pub fn can_be_read(&self) -> bool {
+        self.story.is_some()
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.story.as_ref().is_some_and(Story::has_begun)
+    }
+
+    /// When the first frame came that a cable's next hello will release.
+    pub fn waiting_since(&self) -> Option<Nanos> {
+        Some(self.waiting.front().filter(|frame| !frame.unordered)?.arrival?.began)
+    }
+
+    pub fn greet(&mut self, hello: Hello, borrowed: bool, run: &mut Run) {
         let identity = Identity(hello.identity);
-        let firmware = run.catalogue.get(identity);
-        if firmware.is_none() {
+        if run.catalogue.get(identity).is_none() {
             run.unknown_firmware.insert(identity);
-            let message =
-                format!("node {node} runs firmware {identity}, but {}", run.catalogue.describe());
-            let help = "flash it again, or pass the right file with --elf. A capture keeps its \
-                        bytes either way, for `replay --elf`.";
-            run.say(Severity::Error.notice(message).help(help));
+            self.awaits_table = run.timed;
         }
-        let (clock, text, defmt) = Default::default();
-        Self { hello, firmware, number: None, clock, sent: 0, dropped: 0, text, defmt }
+        self.borrowed = borrowed;
+        match &mut self.story {
+            Some(story) if story.hello.clock == hello.clock => return story.hello = hello,
+            Some(story) => (story.hello, story.clock) = (hello, Default::default()),
+            None => self.story = Some(Story::new(hello)),
+        }
+        // The more arrivals the clock has seen, the better it places the first of them.
+        let waiting = std::mem::take(&mut self.waiting);
+        waiting.iter().for_each(|frame| self.observe(frame));
+        self.waiting = waiting;
     }
 
-    /// How many records of this boot have been decoded or counted as lost.
-    pub fn sent(&self) -> u64 {
-        self.sent
-    }
-
-    /// Lets the clock learn from a frame's arrival.
-    pub fn observe(&mut self, frame: &Placed) {
-        if let Some(began_ns) = frame.began_ns {
-            let last = records(self.firmware.as_deref(), frame).flatten().last();
-            let ticks = last.map_or(frame.position.time, |record| record.time);
-            self.clock.observe(self.duration(ticks), began_ns);
-        }
-    }
-
-    pub fn decode(&mut self, frame: &Placed, history: &mut History, run: &mut Run) {
-        let is_first = self.number.is_none() && history.boots == 0;
-        if self.number.is_none() {
-            self.announce(history, run);
-        }
-        let firmware = self.firmware.clone();
-        let Ok(records) = records(firmware.as_deref(), frame).collect::<Result<Vec<_>, _>>() else {
-            return self.pass_over(history, run);
+    /// Where the frame stands if it is of this boot, and how far that is from the boot's latest time.
+    pub fn place(&self, frame: &Stated, is_last: bool, run: &Run) -> Option<(Position, u64)> {
+        let Some(last) = self.order.last() else {
+            return (frame.origin == Origin::Full(self.key)).then_some((frame.position, 0));
         };
-        let Position { time, sent, dropped } = frame.position;
-        let link = if is_first { Place::BeforeFirstFrame } else { Place::Link };
-        // Without the table, the frames that were passed over are no loss of the link's.
-        let lost = if firmware.is_some() { sent - self.sent } else { 0 };
-        let since = history.time;
-        for (count, place) in [(lost, link), (dropped - self.dropped, Place::Mote)] {
-            if count > 0 {
-                emit_line(&history.node, self.text.interrupt(), Some(since), run);
-                self.defmt.interrupt();
-                let gap = Gap { until: Some(self.time(time, history)), lost: Some(count), place };
-                run.emit(&history.node, Some(since), Kind::Gap(gap));
+        let position = match frame.origin {
+            Origin::Full(key) if key == self.key => frame.position.near(last)?,
+            Origin::Short(low) if low == self.key.counter as u8 => {
+                self.extend(frame.position, last, is_last, run.now)?
             }
+            _ => return None,
+        };
+        let counted = self.key.counter != 0;
+        let fits = if frame.unordered {
+            let patience = if counted { run.wait().max(MAX_TRANSIT) } else { run.wait() };
+            self.order.admits(&position, counted, run.now, patience)
+        } else {
+            let told = self.story.as_ref().map_or(0, |story| story.sent);
+            position.follows(&last) && position.sent >= told
+        };
+        fits.then_some((position, position.time.abs_diff(last.time)))
+    }
+
+    /// A short frame's numbers in full. Its time is near to what the mote's clock shows by now.
+    fn extend(&self, low: Position, last: Position, runs_on: bool, now: Nanos) -> Option<Position> {
+        let (latest, came) = self.order.latest()?;
+        let tick = self.story.as_ref().filter(|_| runs_on).map(|story| story.nanos(1));
+        let since = tick.map_or(0, |tick| (now.saturating_sub(came) as f64 / tick) as u64);
+        let sent = nearest(last.sent, low.sent, 16)?;
+        Some(Position {
+            time: nearest(latest.time.saturating_add(since), low.time, 32)?,
+            sent,
+            dropped: self.order.dropped_at(sent, low.dropped as u16)?,
+            ..low
+        })
+    }
+
+    /// Takes a frame whose position is this boot's.
+    pub fn take(&mut self, frame: Stated, run: &mut Run) {
+        self.observe(&frame);
+        if !frame.unordered {
+            self.order.replace(frame.position, run.now);
+        } else if !self.order.insert(frame.position, run.now) {
+            return run.summary.duplicate_frames += 1;
         }
-        (self.sent, self.dropped) = (sent + records.len() as u64, dropped);
-        records.into_iter().for_each(|record| self.emit(record, history, run));
-        if frame.records.is_empty() {
-            // A later gap cannot have begun before this pulse.
-            self.time(time, history);
+        let is_before = |other: &Stated| other.position.key() <= frame.position.key();
+        self.waiting.insert(self.waiting.partition_point(is_before), frame);
+        if self.waiting.len() > MAX_WAITING && self.story.is_none() {
+            self.waiting.pop_front();
+            run.summary.undecoded_frames += 1;
         }
     }
 
-    pub fn end(mut self, history: &mut History, run: &mut Run) {
-        emit_line(&history.node, self.text.interrupt(), Some(history.time), run);
-        if history.suspect && self.number.is_some() {
+    fn observe(&mut self, frame: &Stated) {
+        let (Some(story), Some(arrival)) = (&mut self.story, frame.arrival) else { return };
+        self.stopped |= frame.made == Made::AfterReset;
+        let time = frame.position.time;
+        match frame.made {
+            Made::After(age) if !self.stopped => {
+                story.clock.observe(story.nanos(time.saturating_add(age.into())), arrival);
+            }
+            _ => story.clock.limit(story.nanos(time), arrival),
+        }
+    }
+
+    /// How many of the frames that wait can do so no longer.
+    pub fn overdue(&self, run: &Run) -> usize {
+        let wait = run.wait();
+        let has_waited = |frame: &Stated| {
+            let Some(arrival) = frame.arrival else { return !frame.unordered };
+            let story = self.story.as_ref();
+            let time =
+                story.and_then(|story| story.clock.estimate(story.nanos(frame.position.time)));
+            let shown_soon = |time: Nanos| run.now >= time.saturating_add(wait / 8 * 7);
+            !frame.unordered
+                || run.now >= arrival.began.saturating_add(wait / 2)
+                    && time.is_none_or(|estimate| shown_soon(estimate.time))
+        };
+        let most = if run.timed { MAX_WAITING } else { UNTIMED_PATIENCE };
+        let by_time = self.waiting.iter().rposition(has_waited).map_or(0, |place| place + 1);
+        by_time.max(self.waiting.len().saturating_sub(most))
+    }
+
+    /// Tells so many frames, and those after them that need not wait.
+    pub fn release(&mut self, count: usize, overtaken: bool, history: &mut History, run: &mut Run) {
+        let Some(story) = &mut self.story else { return };
+        for place in 0.. {
+            let is_sure = story.has_begun() && (story.clock.is_settled() || !run.timed);
+            let is_next = |frame: &mut Stated| is_sure && frame.position.sent <= story.sent;
+            let frame = self.waiting.pop_front_if(|frame| place < count || is_next(frame));
+            let Some(frame) = frame else { return };
+            // Until a frame's records could be counted, nothing showed that the next goes back.
+            if !frame.unordered && frame.position.sent < story.sent {
+                story.end(&history.node, run);
+                *story = Story::new(story.hello);
+                let mote = story.nanos(frame.position.time);
+                frame.arrival.into_iter().for_each(|arrival| story.clock.limit(mote, arrival));
+            }
+            if !story.has_begun() {
+                story.begin(overtaken, history, run);
+            }
+            story.tell(&frame, &mut self.order, history, run);
+        }
+    }
+
+    /// Tells all that can be told, since a later boot begins.
+    pub fn flush(&mut self, overtaken: bool, history: &mut History, run: &mut Run) {
+        self.release(usize::MAX, overtaken, history, run);
+        self.story.iter_mut().for_each(|story| story.end(&history.node, run));
+    }
+
+    pub fn end(mut self, overtaken: bool, history: &mut History, run: &mut Run) {
+        self.flush(overtaken, history, run);
+        if self.story.is_none() {
+            let node = &history.node;
+            let message =
+                format!("frames of node {node} cannot be decoded: no hello came with them");
+            let help = "a mote says hello once a second, or by radio about once a minute, so \
+                        capture for longer";
+            run.say(Severity::Warning.notice(message).help(help));
+            run.summary.undecoded_frames += self.waiting.len() as u64;
+            history.unknown_gap(run);
+        } else if history.suspect && self.has_begun() {
             history.unknown_gap(run);
         }
     }
-
-    fn announce(&mut self, history: &mut History, run: &mut Run) {
-        let number = u32::from(self.hello.boot).max(history.boots.saturating_add(1));
-        (self.number, history.boots) = (Some(number), number);
-        let inferred = number != u32::from(self.hello.boot);
-        let flagged = (0..).zip(RESET_CAUSES).filter(|(bit, _)| self.hello.reset >> bit & 1 == 1);
-        let causes = flagged.map(|(_, cause)| cause).collect();
-        let boot = events::Boot { number, inferred, firmware: Some(self.hello.identity), causes };
-        let time = self.time(0, history);
-        run.emit(&history.node, Some(time), Kind::Boot(boot));
-    }
-
-    /// The next frame's totals will count this one's records as lost.
-    fn pass_over(&self, history: &mut History, run: &mut Run) {
-        run.summary.undecoded_frames += 1;
-        if self.firmware.is_some() {
-            history.suspect = true;
-            let message =
-                format!("records of node {} do not fit its firmware's table", history.node);
-            let help = "something on the mote may have written over the ring, such as the stack";
-            run.say(Severity::Warning.notice(message).help(help));
-        }
-    }
-
-    fn emit(&mut self, record: Record<'_>, history: &mut History, run: &mut Run) {
-        let time = Some(self.time(record.time, history));
-        let node = &history.node;
-        match record.body {
-            Body::TracePoint { id, arguments } => {
-                let decoded =
-                    self.firmware.as_ref().and_then(|firmware| firmware.decode(id, arguments));
-                let Some((point, values)) = decoded else { return };
-                let cycles = self.hello.clock.cpu.then(|| record.time << self.hello.clock.shift);
-                run.emit(
-                    node,
-                    time,
-                    Kind::Event(Event { point, values, boot: self.number, cycles }),
-                );
-            }
-            Body::Text(bytes) => {
-                bytes.iter().for_each(|&byte| emit_line(node, self.text.push(byte), time, run));
-            }
-            Body::Data { channel: channel @ (DEFMT_CHANNEL | DEFMT_REST_CHANNEL), bytes } => {
-                let Some(firmware) = &self.firmware else { return };
-                match self.defmt.push(channel == DEFMT_CHANNEL, bytes, firmware.messages.as_ref()) {
-                    Ok(text) => {
-                        text.into_iter().for_each(|text| run.emit(node, time, Kind::Text(text)))
-                    }
-                    Err(cause) => {
-                        let message =
-                            format!("a defmt message of node {node} is not shown: {cause}");
-                        run.say(Severity::Warning.notice(message));
-                    }
-                }
-            }
-            _ => {
-                let message =
-                    format!("node {node} sends records in another format, which are not shown");
-                run.say(Severity::Warning.notice(message).help("use a newer motetrace"));
-            }
-        }
-    }
-
-    fn duration(&self, ticks: u64) -> Duration {
-        let nanos = (u128::from(ticks) << self.hello.clock.shift) * 1_000_000_000;
-        Duration::from_nanos((nanos / u128::from(self.hello.clock.hz)).min(u64::MAX.into()) as u64)
-    }
-
-    /// The run's time at `ticks`, which becomes the mote's latest.
-    fn time(&mut self, ticks: u64, history: &mut History) -> Duration {
-        history.time = history.time.max(self.clock.map(self.duration(ticks), history.time));
-        history.time
-    }
-}
-
-/// A frame's records, with times that go on where the frame's 32 bits of wraps have wrapped.
-fn records<'a>(
-    firmware: Option<&'a Firmware>,
-    frame: &'a Placed,
-) -> impl Iterator<Item = Result<Record<'a>, record::Error>> {
-    let time = frame.position.time;
-    let reader =
-        Reader::new(&frame.records, (time >> 16) as u32, move |id| firmware?.argument_bytes(id));
-    let extend = move |record: Record<'a>| Record {
-        time: record.time.saturating_add(time >> 48 << 48),
-        ..record
-    };
-    reader.map(move |record| record.map(extend))
 }

@@ -8,6 +8,7 @@ use object::write::{Object, Symbol, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
 };
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// No ring holds a longer message.
@@ -59,7 +60,7 @@ impl Messages {
 }
 
 /// The message that is under way, if its start has arrived.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Assembler(Option<Vec<u8>>);
 
 impl Assembler {

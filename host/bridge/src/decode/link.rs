@@ -1,28 +1,39 @@
 //! Finds out what a byte stream carries, and cuts it into frames.
 
+use super::Nanos;
 use crate::Format;
 use motetrace_formats::{lines, tinyos};
 use motetrace_protocol::frame::Frame;
 use motetrace_protocol::uart::{self, Deframer};
-use std::time::Duration;
+use serde::{Deserialize, Serialize};
 
 /// Any framed stream has a whole frame in so many bytes.
 const EVIDENCE_BYTES: usize = 1024;
 /// Text is recognised once no frame has turned up for this long.
-const PATIENCE: Duration = Duration::from_millis(300);
+const PATIENCE: Nanos = 300_000_000;
 
 /// Any mote of ours has sent a whole frame by then.
-const LONG_PATIENCE: Duration = Duration::from_secs(5);
+const LONG_PATIENCE: Nanos = 5_000_000_000;
 /// More than either framing's longest frame.
 const FRAME_BYTES: usize = 300;
 
+/// The end of a frame can look like a line of text for so many bytes.
+const CHANCE_TEXT: usize = 8;
+
+/// When a frame was on the wire.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// At the latest. Where its bytes came in several reads, the first of them can show best.
+    pub began: Nanos,
+    pub length: Nanos,
+}
+
 /// What a link has found.
 pub enum Piece<'a> {
-    /// One of our frames, and its length on the wire.
-    Frame(Frame<'a>, usize),
+    Frame(Frame<'a>, Span),
     /// One of our frames from a later release.
     Unsupported(uart::Error),
-    TinyOs(Vec<u8>),
+    TinyOs(Vec<u8>, Span),
     Text(u8),
     Damaged,
     /// Bytes in no known format were passed over.
@@ -32,32 +43,41 @@ pub enum Piece<'a> {
 }
 
 /// Takes each piece with the time at which its last byte arrived.
-pub type Sink<'s> = dyn FnMut(Piece<'_>, Duration) + 's;
+pub type Sink<'s> = dyn FnMut(Piece<'_>, Nanos) + 's;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Link {
+    pub byte_time: Nanos,
+    /// When the frame that is under way began.
+    began: Nanos,
     format: Option<Format>,
     forced: bool,
+    #[serde(with = "unfinished")]
     ours: Deframer,
     tinyos: tinyos::Deframer,
     /// The bytes that wait for their format to be known. In text, those that may begin a TinyOS frame.
-    held: Vec<(u8, Duration)>,
+    held: Vec<(u8, Nanos)>,
     /// Until a first frame, a damaged one is only the rest of one that the host came too late for.
     in_step: bool,
     since_frame: usize,
 }
 
 impl Link {
-    pub fn new(format: Option<Format>) -> Self {
-        Self { format, forced: format.is_some(), ..Self::default() }
+    pub fn new(format: Option<Format>, byte_time: Nanos) -> Self {
+        Self { byte_time, format, forced: format.is_some(), ..Self::default() }
     }
 
-    pub fn push(&mut self, byte: u8, time: Duration, sink: &mut Sink<'_>) {
+    /// Forgets all, and gives the bytes that were held.
+    fn restart(&mut self) -> Vec<(u8, Nanos)> {
+        std::mem::replace(self, Self::new(None, self.byte_time)).held
+    }
+
+    pub fn push(&mut self, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         // A mote can be flashed with other firmware, or start with a boot loader's banner.
         if self.since_frame > EVIDENCE_BYTES {
             sink(if self.in_step { Piece::Damaged } else { Piece::Garbage(&[]) }, time);
             if !self.forced {
-                *self = Self::default();
+                self.restart();
             }
             self.since_frame = 0;
         }
@@ -70,7 +90,7 @@ impl Link {
     }
 
     /// A host that attaches inside an Active Message can take a frame in it for a bare one.
-    fn bare(&mut self, byte: u8, time: Duration, sink: &mut Sink<'_>) {
+    fn bare(&mut self, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         self.decode(Format::Motetrace, byte, time, sink);
         self.tinyos.push(byte);
         if self.tinyos.is_in_tunnel() {
@@ -79,9 +99,9 @@ impl Link {
     }
 
     /// Either framing has a zero among its first four bytes.
-    fn text(&mut self, byte: u8, time: Duration, sink: &mut Sink<'_>) {
+    fn text(&mut self, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         if byte == 0 {
-            let start = std::mem::take(self).held.into_iter().chain([(byte, time)]);
+            let start = self.restart().into_iter().chain([(byte, time)]);
             return start.for_each(|(byte, time)| self.detect(byte, time, sink));
         }
         if byte == tinyos::FLAG {
@@ -101,17 +121,17 @@ impl Link {
         self.held.iter().map(|&(byte, _)| byte).collect()
     }
 
-    pub fn tick(&mut self, now: Duration, sink: &mut Sink<'_>) {
+    pub fn tick(&mut self, now: Nanos, sink: &mut Sink<'_>) {
         let Some(&(_, first)) = self.held.first().filter(|_| self.format.is_none()) else { return };
         let bytes = self.held_bytes();
-        if now >= first + PATIENCE && is_lines(&bytes) {
+        if now.saturating_sub(first) >= PATIENCE && is_lines(&bytes) {
             self.settle_on_text(sink);
-        } else if now >= first + LONG_PATIENCE && bytes.len() > FRAME_BYTES / 10 {
+        } else if now.saturating_sub(first) >= LONG_PATIENCE && bytes.len() > FRAME_BYTES / 10 {
             self.pass_over(now, sink);
         }
     }
 
-    pub fn finish(&mut self, time: Duration, sink: &mut Sink<'_>) {
+    pub fn finish(&mut self, time: Nanos, sink: &mut Sink<'_>) {
         let bytes = self.held_bytes();
         match self.format {
             Some(Format::Text) => self.release_text(bytes.len(), sink),
@@ -129,7 +149,7 @@ impl Link {
         }
     }
 
-    fn detect(&mut self, byte: u8, time: Duration, sink: &mut Sink<'_>) {
+    fn detect(&mut self, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         self.held.push((byte, time));
         if let Some(Ok(_) | Err(uart::Error::UnknownVersion { .. })) = self.ours.push(byte)
             && !self.tinyos.is_in_tunnel()
@@ -143,7 +163,7 @@ impl Link {
     }
 
     /// No frame has turned up in the bytes that are held.
-    fn pass_over(&mut self, time: Duration, sink: &mut Sink<'_>) {
+    fn pass_over(&mut self, time: Nanos, sink: &mut Sink<'_>) {
         let bytes = self.held_bytes();
         if lines::looks_like_text(&bytes) {
             return self.settle_on_text(sink);
@@ -171,26 +191,32 @@ impl Link {
         let before = bytes.rsplitn(3, |&byte| byte == delimiter(format)).nth(2).unwrap_or_default();
         // The rest of a frame that the host came too late for has a delimiter of its own.
         let ends_as_text = before.last() != Some(&delimiter(format))
-            || before.iter().rfind(|&&byte| byte != 0) == Some(&b'\n');
+            || before.len() > CHANCE_TEXT
+                && before.iter().rfind(|&&byte| byte != 0) == Some(&b'\n');
         if is_lines(before) && ends_as_text {
             self.release_text(before.len(), sink);
         }
-        let held = std::mem::take(self).held;
+        let held = self.restart();
         self.format = Some(format);
         held.into_iter().for_each(|(byte, time)| self.decode(format, byte, time, sink));
     }
 
-    fn decode(&mut self, format: Format, byte: u8, time: Duration, sink: &mut Sink<'_>) {
-        let length = self.ours.pending() + 2;
+    fn decode(&mut self, format: Format, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
+        let pending =
+            if format == Format::Motetrace { self.ours.pending() } else { self.tinyos.pending() };
+        let length = self.byte_time.saturating_mul(pending as Nanos + 2);
+        let began = time.saturating_sub(length);
+        self.began = if pending == 0 { began } else { began.min(self.began) };
+        let span = Span { began: self.began, length };
         let piece = match format {
             Format::Text => return sink(Piece::Text(byte), time),
             Format::Motetrace => self.ours.push(byte).map(|frame| match frame {
-                Ok(frame) => Some(Piece::Frame(frame, length)),
+                Ok(frame) => Some(Piece::Frame(frame, span)),
                 Err(uart::Error::Damaged) => Some(Piece::Damaged),
                 Err(other) => Some(Piece::Unsupported(other)),
             }),
             Format::TinyOs2 => self.tinyos.push(byte).map(|frame| match frame {
-                tinyos::Frame::Packet(packet) => Some(Piece::TinyOs(packet)),
+                tinyos::Frame::Packet(packet) => Some(Piece::TinyOs(packet, span)),
                 tinyos::Frame::Damaged => Some(Piece::Damaged),
                 tinyos::Frame::Ack => None,
             }),
@@ -205,6 +231,21 @@ impl Link {
                 intact.into_iter().for_each(|piece| sink(piece, time));
             }
         }
+    }
+}
+
+/// A deframer is stored as the bytes that it holds.
+mod unfinished {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(ours: &Deframer, to: S) -> Result<S::Ok, S::Error> {
+        ours.unfinished().serialize(to)
+    }
+
+    pub fn deserialize<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Deframer, D::Error> {
+        let mut ours = Deframer::default();
+        Vec::deserialize(from)?.into_iter().for_each(|byte| _ = ours.push(byte));
+        Ok(ours)
     }
 }
 

@@ -1,95 +1,87 @@
-//! Turns entries into items: bytes into frames, frames into boots and records, and those into events.
+//! Turns entries into items: bytes into frames, frames into each boot's records in their order, and
+//! those into one timeline.
 
 mod baud;
 mod boot;
 mod catalogue;
+mod checkpoint;
 mod clock;
 mod defmt;
 mod link;
+mod merge;
 mod mote;
+mod motes;
+mod order;
+mod parts;
 mod probes;
+mod run;
+mod senders;
 mod source;
+mod stated;
+mod story;
+
+pub use checkpoint::UnknownCheckpoint;
+pub use senders::{RADIO_DELAY, SERIAL_DELAY};
 
 use crate::{Content, Control, Entry, Opened, Options, SourceId};
-use catalogue::Catalogue;
-use motetrace_events::{Item, Kind, Node, Notice, Output, Severity, Summary};
-use motetrace_formats::patterns::Pattern;
+use motes::Motes;
+use motetrace_events::{Output, Severity, Summary};
 use motetrace_protocol::Identity;
 use probes::Probes;
+use run::Run;
 use source::Source;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
+
+/// A time of the run, which for a mote's record can lie before its start, or a duration.
+type Nanos = i64;
+
+/// An idle mote on a cable has shown itself by then, and nothing is given out before.
+const FIRST_PULSE: Nanos = 1_500_000_000;
+/// Frames that wait for a cable's next hello hold all others up for so long at most.
+const HELLO_PATIENCE: Nanos = 5_000_000_000;
+
+fn nanos(time: Duration) -> Nanos {
+    time.as_nanos().try_into().unwrap_or(Nanos::MAX)
+}
+
+fn duration(time: Nanos) -> Duration {
+    Duration::from_nanos(time.try_into().unwrap_or(0))
+}
 
 /// Decodes the entries of one run. It does no I/O and reads no clock.
 pub struct Decoder {
     sources: BTreeMap<SourceId, Source>,
+    motes: Motes,
     probes: Probes,
     run: Run,
     started: bool,
 }
 
-/// What all sources and motes of a run share.
-#[derive(Default)]
-struct Run {
-    options: Options,
-    patterns: Vec<Pattern>,
-    catalogue: Catalogue,
-    source_count: usize,
-    /// The source on which each node id was first heard.
-    owners: HashMap<u16, SourceId>,
-    summary: Summary,
-    said: HashSet<String>,
-    output: Vec<Output>,
-    unknown_firmware: BTreeSet<Identity>,
-}
-
-impl Run {
-    fn emit(&mut self, node: &Node, time: Option<Duration>, kind: Kind) {
-        let item = Item { node: node.clone(), time, kind };
-        self.summary.add(&item);
-        self.output.push(Output::Item(item));
-    }
-
-    /// Gives a notice, unless the same has been given before.
-    fn say(&mut self, notice: Notice) {
-        if self.said.insert(notice.message.clone()) {
-            self.output.push(notice.into());
-        }
-    }
-
-    fn add_options(&mut self, options: &Options) {
-        self.options.format = self.options.format.or(options.format);
-        self.options.packets |= options.packets;
-        for text in &options.patterns {
-            match text.parse() {
-                Ok(pattern) => self.patterns.push(pattern),
-                Err(error) => {
-                    self.say(Severity::Error.notice(format!("pattern `{text}`: {error}")))
-                }
-            }
-        }
-    }
-}
-
 impl Decoder {
     /// `options` come before those in the run's first entry. The totals are added to `summary`.
     pub fn new(options: &Options, summary: Summary) -> Self {
-        let mut run = Run { summary, ..Run::default() };
+        let (sources, motes, probes, mut run): (_, _, _, Run) = Default::default();
+        run.summary = summary;
         run.add_options(options);
-        Self { sources: BTreeMap::new(), probes: Probes::default(), run, started: false }
+        Self { sources, motes, probes, run, started: false }
     }
 
     /// Takes the next entry, and gives what it leads to.
     pub fn push(&mut self, entry: &Entry) -> impl Iterator<Item = Output> + use<'_> {
-        let Self { sources, run, .. } = self;
+        let Self { sources, motes, run, .. } = self;
+        run.now = nanos(entry.time);
         match &entry.content {
             Content::Bytes { source, bytes } => {
                 // Only a damaged capture has bytes of a source that was never opened.
-                let unopened = || Source::new(*source, format!("source {source}"), None, None, run);
-                sources.entry(*source).or_insert_with(unopened).receive(bytes, entry.time, run);
+                let unopened = || {
+                    let name = format!("source {source}");
+                    Source::new(&Opened { source: *source, name, ..Opened::default() }, run)
+                };
+                sources.entry(*source).or_insert_with(unopened).receive(bytes, motes, run);
             }
             Content::Probe(hit) => self.probes.hit(hit, run),
-            Content::Tick => sources.values_mut().for_each(|source| source.tick(entry.time, run)),
+            Content::Tick => self.tick(),
             Content::Table { name, bytes } => {
                 if let Err(error) = run.catalogue.add(name, bytes) {
                     run.say(Severity::Error.notice(format!("in the table of {name}, {error}")));
@@ -98,7 +90,7 @@ impl Decoder {
             Content::Hole { offset } => {
                 let message = format!("the capture is damaged after byte {offset}; reading on");
                 run.say(Severity::Warning.notice(message));
-                sources.values_mut().for_each(|source| source.lose_bytes(entry.time, run));
+                sources.values_mut().for_each(|source| source.lose_bytes(motes, run));
             }
             Content::Checkpoint(_) => {}
             Content::Control(control) => self.control(control),
@@ -106,8 +98,21 @@ impl Decoder {
         self.run.output.drain(..)
     }
 
+    fn tick(&mut self) {
+        let Self { sources, motes, run, .. } = self;
+        sources.values_mut().for_each(|source| source.tick(motes, run));
+        motes.tick(run);
+        let is_patient = run.options.wait_ns.is_none();
+        if is_patient && run.now < FIRST_PULSE {
+            return;
+        }
+        let recent = |since: &Nanos| is_patient && run.now.saturating_sub(*since) < HELLO_PATIENCE;
+        let complete = motes.waiting_since().filter(recent).fold(run.now, Nanos::min);
+        run.release(duration(complete.saturating_sub(run.wait())));
+    }
+
     fn control(&mut self, control: &Control) {
-        let Self { sources, run, started, .. } = self;
+        let Self { sources, motes, run, started, .. } = self;
         match control {
             Control::Run { start_utc_ns, options } if !*started => {
                 *started = true;
@@ -116,34 +121,60 @@ impl Decoder {
                 run.summary.start = run.summary.start.or(start);
                 run.add_options(options);
             }
-            Control::Opened(Opened { source, name, baud, node, .. }) => {
-                let opened = || Source::new(*source, name.clone(), *baud, *node, run);
-                sources.entry(*source).or_insert_with(opened);
+            Control::Opened(opened) => {
+                let source =
+                    sources.entry(opened.source).or_insert_with(|| Source::new(opened, run));
+                source.reopen(opened, motes, run);
+                run.timed |= opened.baud.is_some();
                 run.source_count = sources.len();
             }
             Control::Closed { source, reason } => {
-                if let Some(source) = sources.remove(source) {
-                    run.say(Severity::Note.notice(format!("{} has closed: {reason}", source.name)));
-                    source.finish(run);
-                }
+                sources
+                    .get_mut(source)
+                    .into_iter()
+                    .for_each(|source| source.close(reason, motes, run));
             }
-            Control::Probe(definition) => self.probes.define(definition),
+            Control::Probe(definition) => {
+                // Their events come at once, and overtake the firmware's own.
+                (run.senders, run.timed) = (run.senders.max(2), true);
+                self.probes.define(definition);
+            }
             Control::Warning { message } => run.say(Severity::Warning.notice(message)),
             _ => {}
         }
     }
 
-    /// The identities that boots have named since the last call, and that no table has.
+    /// The identities that boots have named since the last call, and that no table has. A table that
+    /// comes before the next tick is in time.
     pub fn take_unknown_firmware(&mut self) -> BTreeSet<Identity> {
         std::mem::take(&mut self.run.unknown_firmware)
     }
 
+    /// Looks out for an event with this name.
+    pub fn await_event(&mut self, name: &str) {
+        self.run.awaited = Some(name.into());
+    }
+
+    /// Whether that event has not been decoded yet. Once it has, it may still wait for earlier ones.
+    pub fn is_awaiting(&self) -> bool {
+        self.run.awaited.is_some()
+    }
+
+    /// How long an item waits for earlier ones, by what has come so far.
+    pub fn wait(&self) -> Duration {
+        duration(self.run.wait())
+    }
+
     /// Ends the run, and gives what was still held back.
-    pub fn finish(mut self) -> (Vec<Output>, Summary) {
+    pub fn finish(self) -> (Vec<Output>, Summary) {
+        let Self { mut sources, mut motes, probes, mut run, .. } = self;
         // Firmware that is probed need not send anything.
-        self.sources.retain(|_, source| self.probes.is_empty() || !source.is_silent());
-        self.probes.finish(&mut self.run);
-        self.sources.into_values().for_each(|source| source.finish(&mut self.run));
-        (self.run.output, self.run.summary)
+        sources.retain(|_, source| probes.is_empty() || !source.is_silent());
+        sources.values_mut().for_each(|source| source.finish(&mut motes, &mut run));
+        motes.finish(&mut run);
+        run.release(Duration::MAX);
+        probes.finish(&mut run);
+        sources.values().for_each(|source| source.complain(&mut run));
+        (run.output, run.summary)
     }
 }

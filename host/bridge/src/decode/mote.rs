@@ -1,74 +1,74 @@
-//! One mote: tells its boots apart, and holds frames back until a hello says how to read them.
+//! One mote: tells its boots apart, and gives each its frames and its hello.
+//!
+//! On a cable a frame is of the last boot or of a new one. Once a mote has been heard by radio, a
+//! frame can be of any of its last few.
 
-use super::Run;
-use super::boot::{Boot, History, Placed, Position};
+use super::boot::{Boot, MAX_TRANSIT, MAX_WAITING};
+use super::clock::Arrival;
+use super::parts::Parts;
+use super::stated::{BootKey, Origin, Stated};
+use super::story::History;
+use super::{Nanos, Run};
 use motetrace_events::{Node, Severity};
-use motetrace_protocol::Identity;
-use motetrace_protocol::frame::{Frame, Hello, Short};
-use motetrace_protocol::record::{SHORT_IDS, TEXT};
+use motetrace_protocol::frame::{Frame, Hello};
+use motetrace_protocol::{Identity, uart};
+use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// Far more frames than come between two hellos. Older ones then count as lost.
-const MAX_WAITING: usize = 4096;
 /// No timer has a larger prescaler, and a larger shift would overflow.
 const MAX_SHIFT: u8 = 15;
+const MAX_BOOTS: usize = 8;
+/// A counter that is further below another has started over.
+const MAX_OVERTAKEN: u16 = 3;
 
+#[derive(Serialize, Deserialize)]
 pub struct Mote {
     history: History,
-    current: Option<Current>,
+    /// The oldest first.
+    boots: Vec<Boot>,
+    by_radio: bool,
+    /// The last that came by radio, where they can overtake a boot's first frame.
+    hellos: VecDeque<Hello>,
+    /// Short frames that wait for a frame that states their boot in full.
+    loose: VecDeque<Stated>,
+    parts: Parts,
 }
 
-/// The boot that the latest frames are from.
-struct Current {
-    counter: u16,
-    stamp: u8,
-    /// That of the latest frame, and whether it had records.
-    position: Option<(Position, bool)>,
-    waiting: VecDeque<Placed>,
-    boot: Option<Boot>,
+fn key(hello: &Hello) -> BootKey {
+    BootKey { counter: hello.boot, stamp: Identity(hello.identity).stamp() }
 }
 
 impl Mote {
     pub fn new(node: Node) -> Self {
-        Self { history: History::new(node), current: None }
+        let (boots, by_radio, hellos, loose, parts) = Default::default();
+        Self { history: History::new(node), boots, by_radio, hellos, loose, parts }
     }
 
-    pub fn node(&self) -> &Node {
-        &self.history.node
-    }
-
-    /// `began_ns` is when the frame's first byte arrived, in the run's time.
-    pub fn receive(&mut self, frame: &Frame<'_>, began_ns: Option<i128>, run: &mut Run) {
-        let (counter, stamp, [wraps, sent, dropped], ticks, records) = match frame {
-            Frame::Hello(hello) => return self.hello(hello, run),
-            Frame::Pulse(p) => (p.boot, p.stamp, [p.wraps, p.sent, p.dropped], p.ticks, &[][..]),
-            Frame::Records(r) => {
-                (r.boot, r.stamp, [r.wraps, r.sent, r.dropped], first_ticks(r.records), r.records)
+    pub fn receive(
+        &mut self,
+        frame: &Frame<'_>,
+        arrival: Option<Arrival>,
+        relayed: bool,
+        run: &mut Run,
+    ) {
+        self.by_radio |= relayed;
+        match frame {
+            Frame::Hello(hello) if hello.clock.hz == 0 || hello.clock.shift > MAX_SHIFT => {
+                run.summary.damaged_frames += 1;
             }
-            Frame::Short(short) => match self.extend(short) {
-                Some((counter, stamp, numbers)) => {
-                    (counter, stamp, numbers, first_ticks(&short.records), &short.records[..])
+            Frame::Hello(hello) => self.hello(hello, run),
+            Frame::Part(part) => {
+                let Some((message, arrival)) = self.parts.push(part, arrival) else { return };
+                match uart::decode_message(&message).map(|f| Stated::of(&f, arrival, self.by_radio))
+                {
+                    Ok(Some(frame)) => self.take(frame, run),
+                    _ => run.summary.damaged_frames += 1,
                 }
-                None => return run.summary.undecoded_frames += 1,
-            },
-            _ => return,
-        };
-        let stated = Position {
-            time: u64::from(wraps) << 16 | u64::from(ticks),
-            sent: sent.into(),
-            dropped: dropped.into(),
-        };
-        let continued = self.current.as_ref().filter(|c| (c.counter, c.stamp) == (counter, stamp));
-        let position = continued.and_then(|current| current.continuation(stated));
-        let current = self.boot(position.is_some(), counter, stamp, run);
-        let position = position.unwrap_or(stated);
-        current.position = Some((position, !records.is_empty()));
-        if current.waiting.len() == MAX_WAITING {
-            current.waiting.pop_front();
-            run.summary.undecoded_frames += 1;
+            }
+            _ => Stated::of(frame, arrival, self.by_radio)
+                .into_iter()
+                .for_each(|f| self.take(f, run)),
         }
-        current.waiting.push_back(Placed { position, records: records.to_vec(), began_ns });
-        self.history.suspect = false;
         self.release(run);
     }
 
@@ -77,104 +77,146 @@ impl Mote {
         self.history.suspect = true;
     }
 
-    pub fn end_boot(&mut self, run: &mut Run) {
-        let Some(Current { waiting, boot, .. }) = self.current.take() else { return };
-        match boot {
-            Some(boot) => boot.end(&mut self.history, run),
-            None => {
-                let node = &self.history.node;
-                let message =
-                    format!("frames of node {node} cannot be decoded: no hello came with them");
-                let help = "a mote says hello once a second, so capture for longer";
-                run.say(Severity::Warning.notice(message).help(help));
-                run.summary.undecoded_frames += waiting.len() as u64;
-                self.history.unknown_gap(run);
-            }
-        }
+    /// When the oldest frame came that waits on a cable.
+    pub fn waiting_since(&self) -> Option<Nanos> {
+        self.boots.last()?.waiting_since()
     }
 
-    /// The current boot if it goes on, or else a new one.
-    fn boot(&mut self, goes_on: bool, counter: u16, stamp: u8, run: &mut Run) -> &mut Current {
-        if !goes_on {
-            self.end_boot(run);
-        }
-        let (position, waiting, boot) = Default::default();
-        self.current.get_or_insert(Current { counter, stamp, position, waiting, boot })
-    }
-
-    fn hello(&mut self, hello: &Hello, run: &mut Run) {
-        if hello.clock.hz == 0 || hello.clock.shift > MAX_SHIFT {
-            return run.summary.damaged_frames += 1;
-        }
-        let stamp = Identity(hello.identity).stamp();
-        let goes_on = self.current.as_ref().is_some_and(|current| {
-            (current.counter, current.stamp) == (hello.boot, stamp)
-                && current.boot.as_ref().is_none_or(|boot| boot.hello == *hello)
-        });
-        let node = self.history.node.clone();
-        let current = self.boot(goes_on, hello.boot, stamp, run);
-        current.boot.get_or_insert_with(|| Boot::new(*hello, &node, run));
+    pub fn tick(&mut self, run: &mut Run) {
+        self.boots.iter_mut().for_each(|boot| boot.awaits_table = false);
         self.release(run);
     }
 
-    fn release(&mut self, run: &mut Run) {
-        let Some(Current { waiting, boot: Some(boot), .. }) = &mut self.current else { return };
-        // The more arrivals the clock has seen, the better it places the first of them.
-        waiting.iter().for_each(|frame| boot.observe(frame));
-        for frame in waiting.drain(..) {
-            // Until a frame's records could be counted, nothing showed that the next goes back.
-            if frame.position.sent < boot.sent() {
-                let next = Boot::new(boot.hello, &self.history.node, run);
-                std::mem::replace(boot, next).end(&mut self.history, run);
-                boot.observe(&frame);
-            }
-            boot.decode(&frame, &mut self.history, run);
+    pub fn finish(mut self, run: &mut Run) {
+        self.end_boots(self.boots.len(), run);
+        if !self.loose.is_empty() {
+            let node = &self.history.node;
+            let message =
+                format!("frames of node {node} cannot be placed: no pulse came with them");
+            run.say(Severity::Warning.notice(message).help("capture for longer"));
+            run.summary.undecoded_frames += self.loose.len() as u64;
+            self.history.unknown_gap(run);
         }
     }
 
-    /// A short frame's numbers in full, if a frame of its boot has stated them before.
-    fn extend(&self, short: &Short) -> Option<(u16, u8, [u32; 3])> {
-        let current =
-            self.current.as_ref().filter(|current| current.counter as u8 == short.boot)?;
-        let (Position { time, sent, dropped }, _) = current.position?;
-        let nearest = |last: u64, low: u16| {
-            (last as u32).wrapping_add_signed((low.wrapping_sub(last as u16) as i16).into())
-        };
-        let numbers = [
-            nearest(time >> 16, short.wraps),
-            nearest(sent, short.sent),
-            nearest(dropped, short.dropped),
-        ];
-        Some((current.counter, current.stamp, numbers))
+    fn hello(&mut self, hello: &Hello, run: &mut Run) {
+        run.hellos.add(hello);
+        let key = key(hello);
+        if self.by_radio {
+            self.hellos.retain(|other| other != hello);
+            self.hellos.truncate(MAX_BOOTS);
+            self.hellos.push_front(*hello);
+        } else {
+            let goes_on =
+                |boot: &Boot| boot.key == key && boot.hello().is_none_or(|own| own == hello);
+            if !self.boots.last().is_some_and(goes_on) {
+                self.add_boot(key, run);
+            }
+        }
+        let lacking =
+            self.boots.iter_mut().filter(|boot| boot.key == key && boot.hello().is_none());
+        lacking.for_each(|boot| boot.greet(*hello, false, run));
     }
-}
 
-impl Current {
-    /// Where a frame that states this position stands in this boot, or `None` if it goes back. On
-    /// a cable only a new boot goes back.
-    fn continuation(&self, stated: Position) -> Option<Position> {
-        let Some((last, had_records)) = self.position else { return Some(stated) };
-        let next = Position {
-            time: forward(last.time, stated.time, 48)?,
-            sent: forward(last.sent, stated.sent, 32)?,
-            dropped: forward(last.dropped, stated.dropped, 32)?,
+    fn take(&mut self, mut frame: Stated, run: &mut Run) {
+        let count = self.boots.len();
+        let places = self.boots.iter().enumerate().rev().filter_map(|(index, boot)| {
+            // A boot that has the same counter and has run for a while gets all.
+            let succeeds = |later: &Boot| {
+                later.key == boot.key && run.now.saturating_sub(later.heard) > run.wait()
+            };
+            if self.boots[index + 1..].iter().any(succeeds) {
+                return None;
+            }
+            let (position, distance) = boot.place(&frame, index + 1 == count, run)?;
+            Some((distance, index, position))
+        });
+        let (index, is_new) = match (places.min_by_key(|place| place.0), frame.origin) {
+            (Some((_, index, position)), _) => {
+                frame.position = position;
+                (index, false)
+            }
+            (None, Origin::Full(key)) => (self.add_boot(key, run), true),
+            (None, Origin::Short(_)) => {
+                if self.loose.len() >= MAX_WAITING {
+                    self.loose.pop_front();
+                    run.summary.undecoded_frames += 1;
+                }
+                return self.loose.push_back(frame);
+            }
         };
-        let decoded = self.boot.as_ref().map_or(0, Boot::sent);
-        let repeats = had_records && next.sent == last.sent || next.sent < decoded;
-        (!repeats).then_some(next)
+        self.boots[index].take(frame, run);
+        self.history.suspect = false;
+        if is_new {
+            std::mem::take(&mut self.loose).into_iter().for_each(|frame| self.take(frame, run));
+        }
     }
-}
 
-/// The first number from `last` on that ends in these `bits` of `low`, unless that is so far ahead
-/// that it more likely lies behind.
-fn forward(last: u64, low: u64, bits: u32) -> Option<u64> {
-    let distance = low.wrapping_sub(last) & ((1 << bits) - 1);
-    last.checked_add(distance).filter(|_| distance < 1 << (bits - 1))
-}
+    /// Gives the new boot's index. It comes last, unless a later boot has only just overtaken it.
+    fn add_boot(&mut self, key: BootKey, run: &mut Run) -> usize {
+        let kept = if self.by_radio { MAX_BOOTS - 1 } else { 0 };
+        self.end_boots(self.boots.len().saturating_sub(kept), run);
+        let is_unseen = self.boots.iter().all(|boot| boot.key.counter != key.counter);
+        let is_later = |boot: &Boot| {
+            (1..=MAX_OVERTAKEN).contains(&boot.key.counter.saturating_sub(key.counter))
+                && run.now.saturating_sub(boot.heard) <= MAX_TRANSIT
+        };
+        let later = self.boots.iter().position(is_later).filter(|_| is_unseen && key.counter != 0);
+        let index = later.unwrap_or(self.boots.len());
+        let mut boot = Boot::new(key, run.now);
+        if let Some(hello) = self.hellos.iter().find(|hello| self::key(hello) == key) {
+            boot.greet(*hello, false, run);
+        }
+        self.boots.insert(index, boot);
+        index
+    }
 
-fn first_ticks(records: &[u8]) -> u16 {
-    match *records {
-        [SHORT_IDS..TEXT, _, low, high, ..] | [_, low, high, ..] => u16::from_le_bytes([low, high]),
-        _ => 0,
+    fn is_overtaken(&self, index: usize) -> bool {
+        self.boots[index + 1..].iter().any(Boot::has_begun)
+    }
+
+    /// Ends the oldest.
+    fn end_boots(&mut self, count: usize, run: &mut Run) {
+        for _ in 0..count {
+            self.borrow_hello(0, run);
+            let overtaken = self.is_overtaken(0);
+            self.boots.remove(0).end(overtaken, &mut self.history, run);
+        }
+    }
+
+    /// By radio a boot's first hello can be lost, and the next be a minute away. Another boot of the
+    /// same firmware says all but what reset this one.
+    fn borrow_hello(&mut self, index: usize, run: &mut Run) {
+        let boot = &mut self.boots[index];
+        if self.by_radio && !boot.can_be_read() {
+            let own = self.hellos.iter().copied().find(|hello| key(hello).stamp == boot.key.stamp);
+            if let Some(hello) = own.or_else(|| run.hellos.only_with(boot.key.stamp)) {
+                boot.greet(Hello { boot: boot.key.counter, reset: 0, ..hello }, true, run);
+            }
+        }
+    }
+
+    fn release(&mut self, run: &mut Run) {
+        for index in 0..self.boots.len() {
+            if self.by_radio
+                && !self.boots[index].can_be_read()
+                && self.boots[index].overdue(run) > 0
+            {
+                self.borrow_hello(index, run);
+            }
+            let boot = &self.boots[index];
+            if !boot.can_be_read() || boot.awaits_table {
+                continue;
+            }
+            let (count, overtaken) = (boot.overdue(run), self.is_overtaken(index));
+            if count > 0 && !boot.has_begun() {
+                for earlier in 0..index {
+                    self.borrow_hello(earlier, run);
+                    let overtaken = self.is_overtaken(earlier);
+                    self.boots[earlier].flush(overtaken, &mut self.history, run);
+                }
+            }
+            self.boots[index].release(count, overtaken, &mut self.history, run);
+        }
     }
 }

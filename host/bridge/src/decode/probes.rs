@@ -1,6 +1,7 @@
 //! Turns the hits of the simulator's probes into events.
 
-use super::Run;
+use super::clock::Estimate;
+use super::{Run, nanos};
 use crate::probe::{self, Argument, Definition, Encoding, Hit};
 use motetrace_events::{Event, Kind, Node, Phase, Point, Severity, Value};
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,7 +53,8 @@ impl Probes {
             Arc::make_mut(&mut point).arguments.truncate(values.len());
         }
         let event = Event { point, values, boot: None, cycles: Some(hit.cycles) };
-        run.emit(&Node::Id(hit.node), Some(Duration::from_nanos(hit.time_ns)), Kind::Event(event));
+        let time = Estimate { time: nanos(Duration::from_nanos(hit.time_ns)), error: Some(0) };
+        run.emit(&Node::Id(hit.node), Some(time), Kind::Event(event));
     }
 
     /// Names the probes that gave nothing.

@@ -1,274 +1,102 @@
-//! One port or file: hands what its link finds to the mote that it is from.
+//! One port or file: times its bytes, and follows its opening and closing.
 
-use super::link::{Link, Piece};
-use super::mote::Mote;
-use super::{Run, baud};
-use crate::{Format, SourceId};
-use motetrace_events::{Gap, Kind, Node, Notice, Place, Severity};
-use motetrace_formats::lines::{Line, Splitter};
-use motetrace_formats::{patterns, tinyos};
-use motetrace_protocol::frame::Frame;
-use motetrace_protocol::uart;
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use super::link::Link;
+use super::motes::Motes;
+use super::senders::Senders;
+use super::{Nanos, Run, duration};
+use crate::Opened;
+use motetrace_events::Severity;
+use serde::{Deserialize, Serialize};
 
-/// A start bit, eight data bits and a stop bit, at one baud.
-const BYTE_AT_ONE_BAUD: Duration = Duration::from_secs(10);
+/// Ten bits at one baud, less 3%: a mote's UART can be so much faster than it should, and no byte
+/// must be dated before it was sent.
+const BYTE_AT_ONE_BAUD: Nanos = 9_700_000_000;
 
+#[derive(Serialize, Deserialize)]
 pub struct Source {
     link: Link,
     senders: Senders,
     /// When the last byte arrived, if any has.
-    last: Option<Duration>,
-    pub name: String,
+    last: Option<Nanos>,
+    closed: bool,
 }
 
-struct Senders {
-    id: SourceId,
-    name: String,
-    /// `None` if the bytes have no arrival times.
-    byte_time: Option<Duration>,
-    baud: Option<u32>,
-    default_node: Option<u16>,
-    motes: BTreeMap<u16, Mote>,
-    /// Those that speak TinyOS or plain text, and the line that each is in.
-    others: BTreeMap<Node, Splitter>,
-    /// By the sender of the Active Messages that carry our frames.
-    tunnels: BTreeMap<u16, Link>,
-    /// Motes whose protocol is too new.
-    unsupported: BTreeSet<u16>,
-    /// Whether the last piece was a loss, which the next would only repeat.
-    in_gap: bool,
-    understood: bool,
+fn link(opened: &Opened, run: &Run) -> Link {
+    let byte_time = opened.baud.and_then(|baud| BYTE_AT_ONE_BAUD.checked_div(baud.into()));
+    Link::new(run.options.format, byte_time.unwrap_or(0))
 }
 
 impl Source {
-    pub fn new(
-        id: SourceId,
-        name: String,
-        baud: Option<u32>,
-        node: Option<u16>,
-        run: &Run,
-    ) -> Self {
-        let senders = Senders {
-            id,
-            name: name.clone(),
-            byte_time: baud.and_then(|baud| BYTE_AT_ONE_BAUD.checked_div(baud)),
-            baud,
-            default_node: node,
-            tunnels: BTreeMap::new(),
-            motes: BTreeMap::new(),
-            others: BTreeMap::new(),
-            unsupported: BTreeSet::new(),
-            in_gap: false,
-            understood: false,
-        };
-        Self { link: Link::new(run.options.format), senders, last: None, name }
+    pub fn new(opened: &Opened, run: &Run) -> Self {
+        Self { link: link(opened, run), senders: Senders::new(opened), last: None, closed: false }
     }
 
-    pub fn receive(&mut self, bytes: &[u8], time: Duration, run: &mut Run) {
-        let byte_time = self.senders.byte_time.unwrap_or_default();
+    pub fn receive(&mut self, bytes: &[u8], motes: &mut Motes, run: &mut Run) {
+        let Self { link, senders, last, .. } = self;
+        let (now, byte_time) = (run.now, link.byte_time);
         // A byte cannot have come later than the wire allows for those after it.
-        let mut arrival = time.saturating_sub(byte_time * bytes.len() as u32);
+        let mut arrival = now.saturating_sub(byte_time.saturating_mul(bytes.len() as Nanos));
         for &byte in bytes {
-            arrival += byte_time;
-            let arrival = self.last.unwrap_or_default().max(arrival.min(time));
-            self.last = Some(arrival);
-            self.link.push(byte, arrival, &mut |piece, time| self.senders.take(piece, time, run));
+            arrival = arrival.saturating_add(byte_time);
+            let time = *last.insert(arrival.max(last.unwrap_or(0)));
+            link.push(byte, time, &mut |piece, time| senders.take(piece, time, motes, run));
         }
     }
 
-    pub fn tick(&mut self, now: Duration, run: &mut Run) {
-        self.link.tick(now, &mut |piece, time| self.senders.take(piece, time, run));
+    pub fn tick(&mut self, motes: &mut Motes, run: &mut Run) {
+        self.link.tick(run.now, &mut |piece, time| self.senders.take(piece, time, motes, run));
     }
 
     /// Says that an unknown number of bytes is missing here.
-    pub fn lose_bytes(&mut self, time: Duration, run: &mut Run) {
-        self.senders.lose(self.last.unwrap_or(time), run);
+    pub fn lose_bytes(&mut self, motes: &mut Motes, run: &mut Run) {
+        self.senders.lose(self.last.unwrap_or(run.now), motes, run);
     }
 
     pub fn is_silent(&self) -> bool {
         self.last.is_none()
     }
 
-    pub fn finish(self, run: &mut Run) {
-        let Self { mut link, mut senders, last, name } = self;
-        let Some(last) = last else {
+    pub fn close(&mut self, reason: &str, motes: &mut Motes, run: &mut Run) {
+        if !self.closed {
+            let message = format!("{} has closed: {reason}", self.senders.port.name);
+            run.output.push(Severity::Note.notice(message).into());
+            self.finish(motes, run);
+            motes.disown(self.senders.port.source);
+        }
+    }
+
+    /// Does nothing unless it has closed.
+    pub fn reopen(&mut self, opened: &Opened, motes: &mut Motes, run: &mut Run) {
+        if std::mem::take(&mut self.closed) {
+            let (old, new, at) = (&self.senders.port.name, &opened.name, duration(run.now));
+            let name = if old == new { String::new() } else { format!(" as {new}") };
+            let message = format!("{old} is back{name}, at {:.1} s", at.as_secs_f64());
+            run.output.push(Severity::Note.notice(message).into());
+            self.senders.reopen(opened, motes, run);
+            self.link = link(opened, run);
+            self.last = self.last.map(|last| last.max(run.now));
+        }
+    }
+
+    /// Gives what waits for more bytes.
+    pub fn finish(&mut self, motes: &mut Motes, run: &mut Run) {
+        let Self { link, senders, last, closed } = self;
+        if let (false, Some(last)) = (std::mem::replace(closed, true), *last) {
+            link.finish(last, &mut |piece, time| senders.take(piece, time, motes, run));
+            senders.finish(last, run);
+        }
+    }
+
+    /// Says so if it has given nothing in the whole run.
+    pub fn complain(&self, run: &mut Run) {
+        let Opened { name, baud, .. } = &self.senders.port;
+        if self.is_silent() {
             let silence = Severity::Warning.notice(format!("no bytes came from {name}"));
             let help = "check that the firmware starts motetrace and enables interrupts; a MIB520 \
                         carries the trace on its second port";
-            return run.say(if senders.byte_time.is_some() { silence.help(help) } else { silence });
-        };
-        link.finish(last, &mut |piece, time| senders.take(piece, time, run));
-        let time = senders.timed(last);
-        for (node, splitter) in &mut senders.others {
-            // A file's last line needs no end, but a live one may have been cut.
-            let line = if time.is_some() { splitter.interrupt() } else { splitter.finish() };
-            emit_line(node, line, time, run);
-        }
-        senders.motes.into_values().for_each(|mut mote| mote.end_boot(run));
-        if !senders.understood {
+            run.say(if baud.is_some() { silence.help(help) } else { silence });
+        } else if !self.senders.understood {
             run.say(Severity::Error.notice(format!("nothing from {name} could be decoded")));
         }
-    }
-}
-
-impl Senders {
-    fn timed(&self, time: Duration) -> Option<Duration> {
-        self.byte_time.map(|_| time)
-    }
-
-    fn take(&mut self, piece: Piece<'_>, time: Duration, run: &mut Run) {
-        let name = &self.name;
-        match piece {
-            Piece::Frame(frame, length) => self.frame(&frame, length, time, run),
-            Piece::TinyOs(packet) => self.tinyos(&packet, time, run),
-            Piece::Text(byte) => {
-                let node = self.anonymous(run);
-                self.text(node, &[byte], self.timed(time), run);
-            }
-            Piece::Unsupported(error) => {
-                let severity = match error {
-                    uart::Error::UnknownVersion { node, .. } => {
-                        self.unsupported.insert(node);
-                        Severity::Error
-                    }
-                    _ => Severity::Warning,
-                };
-                run.say(
-                    severity.notice(format!("on {name}, {error}")).help("use a newer motetrace"),
-                );
-            }
-            Piece::Damaged => {
-                run.summary.damaged_frames += 1;
-                return self.lose(time, run);
-            }
-            Piece::Garbage(bytes) => {
-                // Zeros are a break on the line, or the hole that a crashed logger leaves. They are
-                // also all that a port makes of a mote that is ten times slower.
-                let zeros = !bytes.is_empty() && bytes.iter().all(|&byte| byte == 0);
-                if zeros && (self.understood || self.baud.is_none()) {
-                    return;
-                }
-                let message = match run.options.format {
-                    Some(_) => format!("bytes from {name} are not what --from says"),
-                    None => format!("bytes from {name} are neither motetrace, TinyOS 2.x nor text"),
-                };
-                if !run.said.contains(&message) {
-                    let help = self.baud.map(|baud| baud::advice(bytes, baud, &run.catalogue));
-                    run.say(Notice { help, ..Severity::Warning.notice(message) });
-                }
-                return self.lose(time, run);
-            }
-            Piece::Unfinished => {
-                return run.say(Severity::Note.notice(format!("{name} ends inside a frame")));
-            }
-        }
-        (self.in_gap, self.understood) = (false, true);
-    }
-
-    /// Our motes' totals will say what was lost. For the others, nothing can.
-    fn lose(&mut self, time: Duration, run: &mut Run) {
-        if std::mem::replace(&mut self.in_gap, true) {
-            return;
-        }
-        self.motes.values_mut().for_each(Mote::suspect_loss);
-        let time = self.timed(time);
-        // Beside our frames there is only a banner, unless both travel in TinyOS's.
-        let affected = self.motes.is_empty() || !self.tunnels.is_empty();
-        for (node, splitter) in self.others.iter_mut().filter(|_| affected) {
-            emit_line(node, splitter.interrupt(), time, run);
-            run.emit(node, time, Kind::Gap(Gap { until: time, lost: None, place: Place::Link }));
-        }
-    }
-
-    fn frame(&mut self, frame: &Frame<'_>, length: usize, time: Duration, run: &mut Run) {
-        let id = match frame {
-            Frame::Hello(hello) => {
-                self.unsupported.remove(&hello.node);
-                hello.node
-            }
-            Frame::Pulse(pulse) => pulse.node,
-            Frame::Records(records) => records.node,
-            Frame::Short(short) => short.node,
-            _ => return,
-        };
-        if self.unsupported.contains(&id) {
-            run.summary.undecoded_frames += 1;
-            return;
-        }
-        if !self.motes.contains_key(&id) {
-            let node = self.claim(id, run);
-            self.motes.insert(id, Mote::new(node));
-        }
-        let began =
-            |byte: Duration| time.as_nanos() as i128 - (byte * length as u32).as_nanos() as i128;
-        if let Some(mote) = self.motes.get_mut(&id) {
-            mote.receive(frame, self.byte_time.map(began), run);
-        }
-    }
-
-    /// Boards flashed with one image have one id. Their traces must not be mixed.
-    fn claim(&self, id: u16, run: &mut Run) -> Node {
-        if *run.owners.entry(id).or_insert(self.id) == self.id {
-            return Node::Id(id);
-        }
-        let node = Node::Name(format!("{id}@{}", self.name).into());
-        let message = format!("node id {id} is on more than one port; one is shown as {node}");
-        run.say(Severity::Warning.notice(message).help("flash each with its own --node-id"));
-        node
-    }
-
-    /// The sender of bytes that name none.
-    fn anonymous(&self, run: &Run) -> Node {
-        match self.default_node {
-            None if run.source_count > 1 => Node::Name(self.name.as_str().into()),
-            node => Node::Id(node.unwrap_or(0)),
-        }
-    }
-
-    fn tinyos(&mut self, packet: &[u8], time: Duration, run: &mut Run) {
-        let message = tinyos::Message::parse(packet);
-        let node = match message.map(|message| message.source) {
-            // Without a radio, TinyOS leaves the sender out, but our frames name it.
-            None | Some(0) => match Vec::from_iter(self.motes.values().take(2))[..] {
-                [only] => only.node().clone(),
-                _ => match Vec::from_iter(self.tunnels.keys().take(2))[..] {
-                    [&only] => Node::Id(only),
-                    _ => self.anonymous(run),
-                },
-            },
-            Some(source) => Node::Id(source),
-        };
-        let printed = message.and_then(|message| message.printed());
-        let tunnelled = message.and_then(|message| Some((message.source, message.tunnelled()?)));
-        if run.options.packets || printed.is_none() && tunnelled.is_none() {
-            run.emit(&node, self.timed(time), Kind::Packet(tinyos::describe(packet)));
-        }
-        if let Some((sender, bytes)) = tunnelled {
-            let tunnel = self.tunnels.remove(&sender);
-            let mut tunnel = tunnel.unwrap_or_else(|| Link::new(Some(Format::Motetrace)));
-            // They were ready when the packet began, so its header and framing are no delay of theirs.
-            let byte_time = self.byte_time.unwrap_or_default();
-            let mut time = time.saturating_sub(byte_time * (packet.len() + tinyos::FRAMING) as u32);
-            for &byte in bytes {
-                time += byte_time;
-                tunnel.push(byte, time, &mut |piece, time| self.take(piece, time, run));
-            }
-            self.tunnels.insert(sender, tunnel);
-        } else {
-            self.text(node, printed.unwrap_or_default(), self.timed(time), run);
-        }
-    }
-
-    fn text(&mut self, node: Node, bytes: &[u8], time: Option<Duration>, run: &mut Run) {
-        let splitter = self.others.entry(node.clone()).or_default();
-        bytes.iter().for_each(|&byte| emit_line(&node, splitter.push(byte), time, run));
-    }
-}
-
-pub fn emit_line(node: &Node, line: Option<Line>, time: Option<Duration>, run: &mut Run) {
-    if let Some(line) = line {
-        run.emit(node, time, patterns::classify(line, &run.patterns));
     }
 }

@@ -1,0 +1,55 @@
+//! Puts the items of all nodes into the order of their times.
+//!
+//! Each item is held for a fixed time, in which earlier ones can still come. So no node can stall
+//! the others, and what is shown depends only on the entries.
+
+use motetrace_events::Item;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// Items are sorted a slot at a time, which costs less than a heap of them all.
+const SLOT_MS: u128 = 50;
+/// About 200 MB. With more, the oldest do not wait any longer.
+const MAX_HELD: usize = 1 << 20;
+
+#[derive(Default)]
+pub struct Merge {
+    slots: BTreeMap<u128, Vec<Item>>,
+    held: usize,
+    /// The latest time that has been given out.
+    pub shown: Duration,
+}
+
+impl Merge {
+    pub fn push(&mut self, item: Item, output: &mut impl FnMut(Item)) {
+        let slot = item.time.unwrap_or(self.shown).as_millis() / SLOT_MS;
+        self.slots.entry(slot).or_default().push(item);
+        self.held += 1;
+        if self.held > MAX_HELD {
+            self.release_slot(output);
+        }
+    }
+
+    /// Gives out what lies before `horizon`, as far as whole slots do.
+    pub fn release(&mut self, horizon: Duration, output: &mut impl FnMut(Item)) {
+        let end = horizon.as_millis() / SLOT_MS;
+        while self.slots.first_key_value().is_some_and(|(&slot, _)| slot < end) {
+            self.release_slot(output);
+        }
+    }
+
+    fn release_slot(&mut self, output: &mut impl FnMut(Item)) {
+        let Some((_, mut items)) = self.slots.pop_first() else { return };
+        self.held -= items.len();
+        // This is stable, so items of one node that have the same time keep their order.
+        items.sort_by_cached_key(|item| item.time);
+        items.into_iter().for_each(|item| output(self.pass(item)));
+    }
+
+    /// Marks an item that comes after a later one.
+    pub fn pass(&mut self, mut item: Item) -> Item {
+        let time = item.time.unwrap_or(self.shown);
+        (item.late, self.shown) = (time < self.shown, time.max(self.shown));
+        item
+    }
+}

@@ -1,0 +1,121 @@
+//! What all sources and motes of a run share, and the way out for their items.
+
+use super::catalogue::Catalogue;
+use super::clock::Estimate;
+use super::merge::Merge;
+use super::motes::Hellos;
+use super::{Nanos, duration, nanos};
+use crate::Options;
+use motetrace_events::{Item, Kind, Node, Notice, Output, Severity, Summary};
+use motetrace_formats::lines::Line;
+use motetrace_formats::patterns::{self, Pattern};
+use motetrace_protocol::Identity;
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+/// More than a cable's frames wait in the ring, on the wire and in the adapter.
+const CABLE_WAIT: Nanos = 500_000_000;
+/// By radio, records also wait for a fuller packet and for the budget.
+const RADIO_WAIT: Nanos = 12_000_000_000;
+
+#[derive(Default)]
+pub struct Run {
+    pub options: Options,
+    patterns: Vec<Pattern>,
+    pub catalogue: Catalogue,
+    pub hellos: Hellos,
+    /// The time of the entry at hand.
+    pub now: Nanos,
+    /// Whether entries have times, which those from a raw file do not.
+    pub timed: bool,
+    pub source_count: usize,
+    /// Motes, other senders and probes: each has its items in order.
+    pub senders: usize,
+    /// So many records that a gap has counted go into the next item.
+    pub recovered: u32,
+    /// The name of an event to look out for, until it has come.
+    pub awaited: Option<String>,
+    pub merge: Merge,
+    pub summary: Summary,
+    pub said: HashSet<String>,
+    pub output: Vec<Output>,
+    pub unknown_firmware: BTreeSet<Identity>,
+}
+
+fn deliver<'a>(summary: &'a mut Summary, output: &'a mut Vec<Output>) -> impl FnMut(Item) + 'a {
+    |item| {
+        summary.add(&item);
+        output.push(Output::Item(item));
+    }
+}
+
+impl Run {
+    /// How long an item waits for earlier ones.
+    pub fn wait(&self) -> Nanos {
+        match self.options.wait_ns {
+            Some(wait) => nanos(Duration::from_nanos(wait)),
+            None if self.options.radio => RADIO_WAIT,
+            None if self.source_count.max(self.senders) > 1 => CABLE_WAIT,
+            None => 0,
+        }
+    }
+
+    pub fn emit(&mut self, node: &Node, time: Option<Estimate>, kind: Kind) {
+        if let (Kind::Event(event), Some(awaited)) = (&kind, &self.awaited)
+            && event.point.name == *awaited
+        {
+            self.awaited = None;
+        }
+        let item = Item {
+            node: node.clone(),
+            time: time.map(|estimate| duration(estimate.time)),
+            error: time.and_then(|estimate| estimate.error).map(duration),
+            late: false,
+            recovered: std::mem::take(&mut self.recovered),
+            kind,
+        };
+        let waits = self.wait() > 0;
+        let mut deliver = deliver(&mut self.summary, &mut self.output);
+        match (self.timed, waits) {
+            (false, _) => deliver(item),
+            (true, false) => deliver(self.merge.pass(item)),
+            (true, true) => self.merge.push(item, &mut deliver),
+        }
+    }
+
+    pub fn emit_line(&mut self, node: &Node, line: Option<Line>, time: Option<Estimate>) {
+        if let Some(line) = line {
+            self.emit(node, time, patterns::classify(line, &self.patterns));
+        }
+    }
+
+    /// Gives out the items from before this time.
+    pub fn release(&mut self, horizon: Duration) {
+        self.merge.release(horizon, &mut deliver(&mut self.summary, &mut self.output));
+    }
+
+    /// Gives a notice, unless the same has been given before.
+    pub fn say(&mut self, notice: Notice) {
+        if self.said.insert(notice.message.clone()) {
+            self.output.push(notice.into());
+        }
+    }
+
+    /// Those that were added first come first.
+    pub fn add_options(&mut self, options: &Options) {
+        let own = &mut self.options;
+        own.format = own.format.or(options.format);
+        own.packets |= options.packets;
+        own.wait_ns = own.wait_ns.or(options.wait_ns);
+        own.radio_delay_ns = own.radio_delay_ns.or(options.radio_delay_ns);
+        own.radio |= options.radio;
+        for text in &options.patterns {
+            match text.parse() {
+                Ok(pattern) => self.patterns.push(pattern),
+                Err(error) => {
+                    self.say(Severity::Error.notice(format!("pattern `{text}`: {error}")))
+                }
+            }
+        }
+    }
+}

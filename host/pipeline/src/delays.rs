@@ -1,0 +1,29 @@
+//! What a simulation declares about its links, as a user would for real ones that are unusually slow.
+//!
+//! These are limits from the network file. The decoder learns no true time, drift or delay.
+
+use crate::Network;
+use motetrace_bridge::{RADIO_DELAY, SERIAL_DELAY};
+use motetrace_sim_messages::Plan;
+
+/// The decoder allows for an adapter's latency timer up to this.
+const USUAL_LATENCY_NS: u64 = 16_000_000;
+/// Only firmware that traces over a radio has it.
+const RADIO_ROUTINE: &str = "__motetrace_packet";
+
+pub fn on_cables(plan: &Plan) -> Option<u64> {
+    let latency = plan.motes.iter().map(|mote| mote.latency_ns).max()?;
+    (latency > USUAL_LATENCY_NS).then(|| latency + SERIAL_DELAY.as_nanos() as u64)
+}
+
+/// No route is longer than one through all nodes.
+pub fn by_radio(plan: &Plan) -> Option<u64> {
+    let links = plan.topology.links.iter().map(|link| link.quality).chain(plan.topology.everyone);
+    let slowest = links.map(|quality| quality.delay_ns).max().filter(|&delay| delay > 0)?;
+    Some(slowest * plan.motes.len().saturating_sub(1) as u64 + RADIO_DELAY.as_nanos() as u64)
+}
+
+pub fn traces_by_radio(network: &Network) -> bool {
+    let mut symbols = network.images.iter().flat_map(|image| &image.symbols);
+    network.nodes.len() > 1 && symbols.any(|(name, _)| name == RADIO_ROUTINE)
+}
