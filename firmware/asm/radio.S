@@ -223,6 +223,12 @@ motetrace_choose_message:
     sts __motetrace_phase, r24
     motetrace_unlock
   .if .LON_TRIGGER
+    ; On a cable, a pulse says that no record waits.
+    mov r24, r20
+    cpse r14, r1
+    cbr r24, 1 << .Lpulse_due
+    sbrc r17, .Lfor_the_uart
+    mov r20, r24
     clr r14
     rjmp 4f
   .endif
@@ -236,8 +242,7 @@ motetrace_choose_message:
     rjmp motetrace_hello
     tst r14
     breq 5f
-    ; On a cable, a pulse says that no record waits.
-    sbrc r17, .Lfor_the_uart
+    sbrc r17, .Lfor_the_uart        ; There records go before the pulse.
     rjmp motetrace_pack
 5:  sbrs r20, .Lpulse_due
     rjmp 6f

@@ -4,6 +4,8 @@
 #include "motetrace.h"
 
 enum { STEADY, FLOODS, LOSES_ITS_ROUTE, HANGS, TRIGGERS, RESENDS, RELAYS };
+/* In the high byte, for a base station that does the same. */
+#define CABLED 0x8000
 
 static volatile uint16_t now;
 static uint16_t seq, chance = 1;
@@ -63,6 +65,8 @@ int main(void) {
     TCCR3B = _BV(WGM32) | _BV(CS31);
     ETIMSK = _BV(OCIE3A);
     motetrace_init();
+    motetrace_service();
+    if (role() == TRIGGERS) count();
     wdt_disable();
     for (;; nap(SLEEP_MODE_IDLE)) {
         cli();
@@ -76,6 +80,8 @@ int main(void) {
         }
         if (role() == RELAYS) {
             relay();
+        } else if (motetrace_node_id() & CABLED) {
+            for (int16_t next; (next = motetrace_next_byte()) >= 0;) put((uint8_t)next);
         } else if (role() == RESENDS && length > 0) {
             if (motetrace_may_resend()) send(packet, length), length = 0;
         } else if (role() != LOSES_ITS_ROUTE || seconds < 5 || seconds >= 45) {

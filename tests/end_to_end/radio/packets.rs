@@ -3,6 +3,8 @@
 use super::*;
 use crate::books::each_frame;
 use crate::built_c;
+use motetrace_events::Kind;
+use motetrace_lab::Trace;
 use motetrace_protocol::frame::{Frame, Part, Records};
 use motetrace_protocol::record::{Body, Reader};
 use motetrace_protocol::table::Entry;
@@ -150,4 +152,20 @@ fn a_base_station_frames_the_packets_of_others_and_its_own() {
     let sent = records(&firmware, &own);
     have_their_times(&sent, &recording);
     assert!(sent.last().unwrap().seq + 2 >= recording.emitted.len());
+}
+
+#[test]
+fn a_base_stations_own_trace_is_a_cables_also_as_a_recorder_and_across_a_watchdog() {
+    for (mode, role, seconds, boots) in [("stream", HANGS, 25, 2), ("recorder", TRIGGERS, 50, 1)] {
+        let firmware = built_c(node(20, 30).with("MODE", mode).with("BAUD", 230_400));
+        let recording = firmware.run(CABLED | role, crate::ms(seconds * 1000 + 100)).unwrap();
+        let trace = Trace::decode(&firmware, &recording.arrivals);
+        let total = trace.summary.total();
+        assert_eq!((total.boots, total.lost, &*trace.notices), (boots, 0, &[][..]), "{mode}");
+        assert_eq!(total.events + total.dropped, recording.emitted.len() as u64);
+        let events = trace.items.iter().filter(|item| matches!(item.kind, Kind::Event(_)));
+        for (item, truth) in events.rev().zip(recording.emitted_at.iter().rev()) {
+            assert!(item.time.unwrap().abs_diff(*truth) <= item.error.unwrap(), "{item:?}");
+        }
+    }
 }

@@ -116,7 +116,7 @@ fn slope_under(buckets: &[Bucket], mote: f64) -> f64 {
 /// the longest stretch of phases in which none was on the wire, as it well can if all are periodic.
 fn unseen_delay(buckets: &[Bucket], slope: f64) -> f64 {
     if buckets.iter().any(|bucket| bucket.link.radio) {
-        return RADIO_JITTER_NS / (buckets.len() as f64).powi(2);
+        return RADIO_JITTER_NS / (buckets.len() as f64).powi(3);
     }
     let step = BATCH_NS / f64::from(PHASES);
     let drifted = |bucket: &Bucket| (slope * bucket.mote).rem_euclid(BATCH_NS) / step;

@@ -22,6 +22,8 @@ const BUCKETS: usize = 128;
 const MAX_AGE_NS: f64 = 1200e9;
 /// If so many in a row are far too late, the mote's clock has lost time.
 const STEP_BUCKETS: usize = 12;
+/// A packet that is so much later than it can be has waited for a route, and says nothing of the time.
+const STALE_NS: f64 = 0.5e9;
 /// A correction changes an interval by at most one part in so many,
 const SLEW: f64 = 32.0;
 /// unless it is larger than this, and would take too long.
@@ -76,6 +78,8 @@ impl Estimate {
 pub struct Clock {
     buckets: Vec<Bucket>,
     fit: Option<Fit>,
+    /// How many of the last samples were left out as stale.
+    stale: usize,
     /// For want of samples, what frames of unknown age say: the offset is no greater.
     ceiling: Option<f64>,
     /// The offset in use, and the mote's time at which it was last used.
@@ -90,7 +94,11 @@ impl Clock {
         let on_the_wire = u64::MAX >> (PHASES - 1).saturating_sub((length as f64 / step) as u32);
         let phases = on_the_wire.rotate_left((mote.rem_euclid(BATCH_NS) / step) as u32);
         let sample = Bucket { start: mote, mote, offset: began as f64 - mote, phases, link };
-        if self.is_far_too_early(&sample) {
+        self.stale = if self.is_stale(&sample) { self.stale.saturating_add(1) } else { 0 };
+        if (1..STEP_BUCKETS).contains(&self.stale) {
+            return;
+        }
+        if self.stale > 0 || self.is_far_too_early(&sample) {
             self.buckets.clear();
         }
         if self.add(sample) {
@@ -108,6 +116,13 @@ impl Clock {
     /// Whether it has enough samples that one slow frame does no harm.
     pub fn is_settled(&self) -> bool {
         self.buckets.len() >= 6
+    }
+
+    fn is_stale(&self, sample: &Bucket) -> bool {
+        self.fit.filter(|_| sample.link.radio).is_some_and(|fit| {
+            let offset = fit.offset(sample.mote);
+            sample.offset > offset + fit.error(sample.mote, offset) + STALE_NS
+        })
     }
 
     /// Then the earlier samples were stale, as bytes are that a port held before it was opened.

@@ -114,6 +114,20 @@ fn the_bound_holds_over_a_radio_whose_route_changes_and_whose_packets_are_retrie
 }
 
 #[test]
+fn a_packet_that_has_waited_for_a_route_does_not_widen_the_bound() {
+    let frames = periodic(16.0 * SECOND, SECOND, 400.0)
+        .filter(|mote| !(70.0..130.0).contains(&(mote / SECOND)));
+    let delay = |leaves: f64, _: &mut Rng| {
+        if (69.0..75.0).contains(&(leaves / SECOND)) { 60.0 * SECOND } else { 30.0 * MS }
+    };
+    let outcomes = run(0, RADIO, drifting(0, 40.0), frames, 0.0, delay);
+    assert_bounded(&outcomes, "stale");
+    assert!(
+        outcomes.iter().all(|outcome| outcome.at < 180.0 * SECOND || outcome.bound < 300.0 * MS)
+    );
+}
+
+#[test]
 fn the_bound_holds_for_a_flight_recorder_whose_clock_wanders_between_bursts() {
     let truth =
         |mote: f64| SECOND + mote + 20e-6 * 7200.0 * SECOND * (mote / 7200.0 / SECOND).sin();
