@@ -5,7 +5,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use motetrace_events::{Node, Notice, Output, Severity, Summary};
 use motetrace_formats::filter::Filter;
-use motetrace_formats::listing::{self, Listing};
+use motetrace_formats::listing::Listing;
 use motetrace_formats::{Printable, jsonl};
 use motetrace_pipeline::{Error, View};
 use std::io::{self, BufWriter, Write};
@@ -27,16 +27,16 @@ impl Printer {
             clap::ColorChoice::Always => ColorChoice::Always.write_global(),
             clap::ColorChoice::Never => ColorChoice::Never.write_global(),
         }
-        let output: Box<dyn Write> = match showing.format {
-            OutputFormat::Text => Box::new(AutoStream::auto(io::stdout())),
-            OutputFormat::Jsonl => Box::new(io::stdout()),
-        };
+        let colours = showing.format == OutputFormat::Text
+            && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let output: Box<dyn Write> =
+            if colours { Box::new(AutoStream::auto(io::stdout())) } else { Box::new(io::stdout()) };
         Ok(Self {
             output: BufWriter::with_capacity(64 * 1024, output),
             format: showing.format,
             filter: Filter::new(&showing.nodes, &showing.names)?,
             nodes: showing.nodes.clone(),
-            listing: Listing::default(),
+            listing: Listing::new(colours),
             failed: false,
         })
     }
@@ -51,7 +51,7 @@ impl Printer {
             summary.nodes.extend(self.nodes.iter().map(|node| (node.clone(), Default::default())));
         }
         let written = match self.format {
-            OutputFormat::Text => listing::summary(&mut self.output, &summary),
+            OutputFormat::Text => self.listing.summary(&mut self.output, &summary),
             OutputFormat::Jsonl => jsonl::summary(&mut self.output, &summary),
         };
         written.and_then(|()| self.output.flush()).map_err(Error::View)?;

@@ -7,6 +7,7 @@ pub mod jsonl;
 pub mod lines;
 pub mod listing;
 pub mod patterns;
+mod pen;
 pub mod tinyos;
 
 use std::fmt;

@@ -40,7 +40,7 @@ impl Catalogue {
 
 pub struct Firmware {
     name: String,
-    sites: HashMap<u16, Site>,
+    sites: BTreeMap<u16, Site>,
     /// By the enum's key and the variant's code.
     variants: HashMap<(u32, u8), Arc<str>>,
     /// The entry and the exit of each function, by its address.
@@ -58,7 +58,7 @@ struct Site {
 impl Firmware {
     fn new(name: &str, table: &Table) -> Self {
         let (mut sites, mut variants, mut functions) =
-            (HashMap::new(), HashMap::new(), HashMap::new());
+            (BTreeMap::new(), HashMap::new(), HashMap::new());
         for entry in table.entries() {
             match entry {
                 Entry::TracePoint(point) => drop(sites.insert(point.id, site(&point))),
@@ -106,7 +106,12 @@ impl Firmware {
                 _ => return None,
             })
         });
-        Some((site.point.clone(), values.collect::<Option<_>>()?))
+        // `collect` would take room for four, in each of the events that wait.
+        let mut all = Vec::with_capacity(site.types.len());
+        for value in values {
+            all.push(value?);
+        }
+        Some((site.point.clone(), all))
     }
 }
 
