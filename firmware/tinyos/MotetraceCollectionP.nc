@@ -90,7 +90,7 @@ implementation {
 
   event void Timer.fired() { post poll(); }
 
-  event void Route.becameRoot() { post poll(); }
+  event void Route.changed() { post poll(); }
 
   event void Route.idle() {
     if (deferred) {

@@ -9,5 +9,6 @@ interface MotetraceRoute {
   /** The last of those has left. */
   event void idle();
 
-  event void becameRoot();
+  /** The radio has come on, maybe only briefly, or this node has become a root. */
+  event void changed();
 }

@@ -82,7 +82,10 @@ implementation {
 
   command bool Route.isBusy() { return lasts(&busy); }
 
-  event void RadioControl.startDone(error_t error) { radioOn |= error == SUCCESS; }
+  event void RadioControl.startDone(error_t error) {
+    radioOn |= error == SUCCESS;
+    signal Route.changed();
+  }
 
   event void RadioControl.stopDone(error_t error) { radioOn &= error != SUCCESS; }
 
@@ -118,7 +121,7 @@ implementation {
 
   command error_t Hooks.logEventRoute(uint8_t code, am_addr_t parent, uint8_t hops, uint16_t etx) {
     if (code == NET_C_TREE_NEW_PARENT) {
-      signal Route.becameRoot();
+      signal Route.changed();
     }
     return SUCCESS;
   }
