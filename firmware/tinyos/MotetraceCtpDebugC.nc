@@ -54,10 +54,10 @@ implementation {
       MOTETRACE((ctp_duplicate_at_send, debug, ctp_packets));
       break;
     case NET_C_FE_MSG_POOL_EMPTY:
-      MOTETRACE__DISCARD((ctp_no_buffer, warn, ctp_drops))
+      MOTETRACE__DISCARD((ctp_no_buffer, debug, ctp_packets))
       break;
     case NET_C_FE_QENTRY_POOL_EMPTY:
-      MOTETRACE__DISCARD((ctp_no_entry, warn, ctp_drops))
+      MOTETRACE__DISCARD((ctp_no_entry, debug, ctp_packets))
       break;
     case NET_C_FE_SEND_QUEUE_FULL:
       MOTETRACE__DISCARD((ctp_queue_full, warn, ctp_drops))
