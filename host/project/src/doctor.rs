@@ -115,6 +115,9 @@ fn avr_libc() -> Option<String> {
 fn tinyos() -> Result<String, String> {
     let nesc =
         version("nescc").ok_or("build nesC 1.4 and TinyOS's tools, and put them on the PATH")?;
+    if nesc.ends_with("1.3.5") {
+        return Err("build nesC 1.4, since Debian's 1.3.5 fails on any input".into());
+    }
     let root = std::env::var("TINYOS_ROOT_DIR").or_else(|_| std::env::var("TOSROOT"));
     Ok(format!("{nesc}, {}", root.map_err(|_| "set TINYOS_ROOT_DIR to TinyOS's folder")?))
 }

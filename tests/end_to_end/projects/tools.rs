@@ -54,6 +54,7 @@ fn the_doctor_sees_through_half_an_installation() {
     let outcome = doctor_with(&programs, "");
     assert_says(&outcome, &["ok        avr-gcc", "missing   avr-libc", "missing   rust-src"]);
     assert_says(&outcome, &["is not this version's", "ports, log in again"]);
+    assert_says(&doctor_with(&[("nescc", "echo nescc: 1.3.5")], ""), &["1.3.5 fails on any input"]);
 }
 
 #[test]
