@@ -126,7 +126,8 @@ implementation {
       MOTETRACE((ctp_loop, warn, ctp_routes), (origin, u16, origin), (seq, u8, seq));
       break;
     default:
-      MOTETRACE((ctp_other, info, ctp_other), (code, u8, code), (a, u16, seq), (b, u16, origin), (c, u16, node));
+      MOTETRACE((ctp_other, info, ctp_other), (code, u8, code),
+                (a, u16, seq), (b, u16, origin), (c, u16, node));
     }
     return SUCCESS;
   }
@@ -151,7 +152,8 @@ implementation {
     } else if (code == NET_C_TREE_NEW_PARENT && etx == 0) {
       MOTETRACE((ctp_root, info, ctp_routes));
     } else {
-      MOTETRACE((ctp_other, info, ctp_other), (code, u8, code), (a, u16, parent), (b, u8, hops), (c, u16, etx));
+      MOTETRACE((ctp_other, info, ctp_other), (code, u8, code),
+                (a, u16, parent), (b, u8, hops), (c, u16, etx));
     }
     return SUCCESS;
   }
