@@ -1,6 +1,6 @@
 //! Builds the firmware in this repository, all into one folder so that `core` is compiled once.
 
-use crate::{Result, cargo, line, lock, root, target};
+use crate::{Result, cargo, line, lock, output, root, target};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -53,7 +53,7 @@ impl Build {
         self
     }
 
-    /// Builds all of it, `core` too, at this level.
+    /// Builds the program and the library at this level. Building `core` too would take half a minute.
     #[must_use]
     pub fn opt_level(self, level: &str) -> Self {
         Self { opt_level: Some(level.into()), ..self }
@@ -113,7 +113,12 @@ impl Build {
             name += &format!("-{setting}-{}", in_name(value)).to_lowercase();
         }
         if let Some(level) = &self.opt_level {
-            command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level);
+            let manifest = root().join(self.workspace).join("Cargo.toml");
+            let value = if level.parse::<u8>().is_ok() { level } else { &format!("'{level}'") };
+            for package in [&fact(&manifest.to_string_lossy(), "name")?, "motetrace"] {
+                command
+                    .arg(format!("--config=profile.release.package.{package}.opt-level={value}"));
+            }
             name += &format!("-O{level}");
         }
         let folder = target().join("avr");
@@ -130,12 +135,21 @@ impl Build {
     }
 }
 
+/// Runs the host tests of an example's logic, and gives what they printed.
+pub fn test_logic(example: &str) -> Result<String> {
+    let mut command = cargo_in(&format!("examples/{example}"), "test");
+    // Otherwise the firmware's LTO would optimise all of `std`.
+    command.arg(format!("--config=profile.release.package.{example}-logic.opt-level=0"));
+    let _lock = lock(&target().join("avr"))?;
+    output(command.arg("--lib"))
+}
+
 /// The chip of a board.
 pub fn mcu(board: &str) -> Result<String> {
     fact(board, "mcu")
 }
 
-/// One value in a board's file, which is simple enough to read without a parser.
+/// One value in a board's file or another such, which is simple enough to read without a parser.
 pub fn fact(board: &str, name: &str) -> Result<String> {
     let built_in = root().join(format!("boards/boards/{board}.toml"));
     let path = if board.ends_with(".toml") { board.into() } else { built_in };

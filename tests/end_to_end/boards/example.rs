@@ -76,7 +76,6 @@ fn it_runs_on_a_users_own_board_and_the_build_warns_of_its_baud_rate() {
 
 #[test]
 fn its_logic_is_tested_on_the_host() {
-    let _lock = xtask::lock(&xtask::target().join("avr")).unwrap();
-    let results = xtask::output(avr::cargo_in("examples/sense", "test").arg("--lib")).unwrap();
+    let results = avr::test_logic("sense").unwrap();
     assert!(results.contains("each_fourth_reading_gives_a_verdict ... ok"), "{results}");
 }
