@@ -132,7 +132,7 @@ impl Cc2420 {
                 self.stable_ns = None;
             }
             _ if !self.is_stable() => {}
-            SRXON => self.listen(),
+            SRXON if !is_sending => self.listen(),
             STXON if !is_sending => self.start_frame(),
             STXONCCA if self.is_clear() => self.start_frame(),
             SRFOFF => self.enter(Mode::Idle),

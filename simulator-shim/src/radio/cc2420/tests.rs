@@ -317,6 +317,16 @@ fn a_frame_that_runs_out_or_is_broken_off_arrives_damaged() {
 }
 
 #[test]
+fn a_strobe_to_listen_does_not_break_off_a_frame() {
+    let mut bench = Bench::with(2, Quality::default());
+    bench.send(0, &data(1, 7));
+    bench.wait(500);
+    bench.spi(0, &[SRXON]);
+    bench.wait(2000);
+    assert_eq!(bench.frames(1).0.len(), 1);
+}
+
+#[test]
 fn links_lose_repeat_and_delay_frames() {
     let total = |quality| {
         let mut bench = Bench::with(2, quality);
