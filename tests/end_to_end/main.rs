@@ -24,6 +24,7 @@ mod projects;
 mod radio;
 mod resets;
 mod simulation;
+mod surge;
 mod time;
 
 use motetrace_lab::Firmware;

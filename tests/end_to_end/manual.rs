@@ -32,14 +32,19 @@ pub fn shows(block: &str, output: &str) -> bool {
 #[test]
 fn the_manuals_commands_print_what_it_shows() {
     let (root, folder) = (xtask::root(), Folder::new());
-    for path in ["target/avr", "examples/sense"] {
+    for path in ["target/avr", "examples/sense", "examples/surge"] {
         std::fs::create_dir_all(folder.path(path)).unwrap();
     }
     folder.copy(&folder.path("sense.elf"), "target/avr/sense.elf");
-    folder.copy(&root.join("examples/sense/network.toml"), "examples/sense/network.toml");
+    folder.copy(&crate::surge::firmware().path, "target/avr/surge.elf");
+    for network in ["examples/sense/network.toml", "examples/surge/network.toml"] {
+        folder.copy(&root.join(network), network);
+    }
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut count = 0;
-    for page in pages.chain(["README.md", "examples/sense/README.md"].map(|name| root.join(name))) {
+    let readmes =
+        [".", "examples/sense", "examples/surge"].map(|at| root.join(at).join("README.md"));
+    for page in pages.chain(readmes) {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console\n$ motetrace ").skip(1) {
             let (line, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();

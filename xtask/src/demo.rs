@@ -1,70 +1,65 @@
 //! The main job from end to end, by the commands that a user would type.
 
-use std::io::{BufRead, BufReader, IsTerminal};
+use std::io::IsTerminal;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use xtask::avr::{Build, EXAMPLE};
+use std::process::Command;
+use xtask::avr::{Build, EXAMPLE, SURGE};
 use xtask::{Result, line, output, root, target};
+
+const NETWORK: &str = "examples/surge/network.toml";
+const INTRODUCTION: &str = "
+Nine simulated MicaZ motes run Surge. Each takes a reading every 2 s and sends it to node 0.
+Only node 0 has a cable: the others' traces ride the radio too.
+
+    host ── 0 ── 1 ── 2
+            │    │    │
+            3 ── 4 ── 5
+            │    │    │
+            6 ── 7 ── 8";
 
 pub fn run() -> Result {
     eprintln!("building motetrace and the simulator; the first time takes a few minutes");
-    let programs = xtask::programs()?;
-    eprintln!("building examples/sense for a MicaZ");
-    let elf = Build::new(EXAMPLE, "sense").run()?;
+    let program = xtask::programs()?.join("motetrace");
+    eprintln!("building examples/sense and examples/surge for a MicaZ");
+    // The manual's commands use this image.
+    Build::new(EXAMPLE, "sense").run()?;
+    let image = Build::new(SURGE, "surge").run()?;
+    // The network file names the usual target folder, whatever `CARGO_TARGET_DIR` says.
+    let usual = root().join("target/avr");
+    std::fs::create_dir_all(&usual)?;
+    std::fs::write(usual.join("surge.elf"), std::fs::read(image)?)?;
     let capture = target().join("demo.mcap");
-    let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let motetrace = |subcommand: &str, subject: &Path, arguments: &[&str]| {
-        let mut command = Command::new(programs.join("motetrace"));
-        command.current_dir(root()).arg(subcommand).arg(subject).args(arguments);
-        eprintln!("\n$ {}", line(&command));
-        command.args(["--color", if colour { "always" } else { "never" }]).stdout(Stdio::piped());
-        command
-    };
-    let [elf_name, capture_name] = [&elf, &capture]
-        .map(|path| path.strip_prefix(root()).unwrap_or(path).to_string_lossy().into_owned());
+    let capture = capture.strip_prefix(root()).unwrap_or(&capture).to_string_lossy();
+    let joins = ["--name", "join"];
+    println!("{INTRODUCTION}");
 
-    let mut mote =
-        Running(motetrace("sim", &elf, &["--pty", "--wait"]).stderr(Stdio::null()).spawn()?);
-    let mut announcements = mote.lines()?;
-    let offer =
-        announcements.next().ok_or("the simulator offered no port; run it to see why")??;
-    println!("{offer}");
-    let port = Path::new(offer.rsplit(' ').next().unwrap_or_default());
+    println!("\n1. Capture 30 s of that, and watch each mote boot and choose its parent.");
+    let sim = ["sim", NETWORK, "--duration", "30s", "-o", &capture, "--force"];
+    let live = motetrace(&program, &[&sim[..], &joins].concat(), "")?;
+    print!("{live}");
 
-    let arguments = ["--elf", &elf_name, "--duration", "2.4s", "-o", &capture_name, "--force"];
-    let mut capturing = Running(motetrace("capture", port, &arguments).spawn()?);
-    let mut live = String::new();
-    for line in capturing.lines()? {
-        let line = line? + "\n";
-        print!("{line}");
-        live += &line;
+    println!("\n2. The capture has every event. Node 5 is three hops from the cable.");
+    let one = motetrace(&program, &["replay", &capture, "--node", "5"], " | head")?;
+    one.lines().take(10).for_each(|line| println!("{line}"));
+    if !one.contains("send") {
+        return Err("node 5's trace did not arrive".into());
     }
-    if !capturing.0.wait()?.success() {
-        return Err("the capture failed".into());
-    }
-    drop(mote);
 
-    let replayed = output(&mut motetrace("replay", &capture, &[]))?;
+    println!("\n3. A replay needs no ELF file, and gives exactly what the live run gave.");
+    let replayed = motetrace(&program, &[&["replay", &capture][..], &joins].concat(), "")?;
     if replayed != live {
         return Err(format!("the replay differs from the live run:\n{replayed}").into());
     }
-    println!("With no ELF file, this prints the same {} lines.", live.lines().count());
+    println!("This prints the same {} lines as in 1.", live.lines().count());
+    println!("\nexamples/surge/README.md goes on from here.");
     Ok(())
 }
 
-/// A program that does not outlive the demo.
-struct Running(Child);
-
-impl Running {
-    fn lines(&mut self) -> Result<impl Iterator<Item = std::io::Result<String>> + use<>> {
-        Ok(BufReader::new(self.0.stdout.take().ok_or("no output")?).lines())
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // These fail only if it has ended already.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+/// Shows the command, with the `pipe` that the caller stands in for, and gives its output.
+fn motetrace(program: &Path, arguments: &[&str], pipe: &str) -> Result<String> {
+    let mut command = Command::new(program);
+    command.current_dir(root()).args(arguments);
+    println!("\n$ {}{pipe}", line(&command));
+    let colour = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    output(command.args(["--color", if colour { "always" } else { "never" }]))
 }

@@ -14,7 +14,7 @@ Usage: cargo xtask TASK
 
 Each task first installs what it needs.
 
-  demo                            Build the example, simulate it, capture it and replay it
+  demo                            Build Surge, simulate and capture nine motes, and replay that
   test [ARGUMENT]...              Run every test; the arguments go to `cargo test`
   lint                            Check the format, and run the linters
   bench [NAME] [--format jsonl]   Measure motetrace beside its peers; NAME is `firmware`
