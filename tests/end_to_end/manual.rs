@@ -2,9 +2,17 @@
 
 use crate::program::Folder;
 
+/// A span's duration to the nearest millisecond, since the clock's fit moves it either way.
+fn rounded(line: &str) -> Option<String> {
+    let (before, after) = line.split_once(" ms)")?;
+    let (before, ms) = before.rsplit_once('(')?;
+    Some(format!("{before}({:.0} ms){after}", ms.parse::<f64>().ok()?))
+}
+
 /// Any change to the library moves the times by a few cycles, and changes the identity.
 fn blurred(line: &str) -> String {
     let (mut blurred, mut digits) = (String::new(), 0);
+    let line = rounded(line).unwrap_or(line.into());
     for c in line.split("firmware ").next().unwrap().chars() {
         digits = if c.is_ascii_digit() { digits + 1 } else { 0 };
         blurred.push(if digits > 0 && (digits > 3 || blurred.ends_with(['.', '#'])) {
