@@ -172,7 +172,16 @@ motetrace_message_has_left:
     sts __motetrace_message_sent, r1
     sts __motetrace_message_sent + 1, r1
     ret
-2:  sub r24, r18                    ; r24 = this part's bytes, and r19 its index
+2:  motetrace_point r26, r27, __motetrace_message
+    motetrace_point r18, r19, 0xFFFF
+    mov r21, r24
+    mov r23, r24
+    rcall motetrace_crc
+    movw r30, r18                   ; Z = the message's CRC
+    movw r26, r10
+    lds r18, __motetrace_message_sent
+    mov r24, r23
+    sub r24, r18                    ; r24 = this part's bytes, and r19 its index
     lds r19, __motetrace_message_sent + 1
     subi r16, .Lpart_header
     ori r19, 0x80
@@ -182,10 +191,12 @@ motetrace_message_has_left:
     andi r19, 0x7F
 3:  ldi r25, .LPART
     st X+, r25
-    .irp field, .Lnode, .Lnode+1, .Lboot, .Lsent, .Lsent+1
+    .irp field, .Lnode, .Lnode+1, .Lboot
     ldd r25, Y + \field
     st X+, r25
     .endr
+    st X+, r30
+    st X+, r31
     st X+, r19
     st X+, r24
     mov r30, r18
@@ -293,7 +304,7 @@ motetrace_plan_announcement:
 2:  lds r18, __motetrace_announcements
     tst r18
     brne 3f
-    motetrace_has_passed __motetrace_last_pulse, (.Lpulse_period/2)
+    motetrace_has_passed __motetrace_last_pulse, (.Lpulse_period/4)
     rjmp 4f
 3:  motetrace_has_passed __motetrace_last_pulse, .Lpulse_period
 4:  brlo 5b

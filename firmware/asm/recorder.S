@@ -118,12 +118,24 @@ motetrace_keep_recording:
     rcall motetrace_discard
     out 0x3f, r22
     rjmp motetrace_keep_recording
-2:  andi r23, (1 << .Ltriggered) | (1 << .Lpast)
+2:
+  .if .LRADIO
+    mov r26, r23
+    mov r27, r20
+  .endif
+    andi r23, (1 << .Ltriggered) | (1 << .Lpast)
     cpi r23, 1 << .Ltriggered
     brne 3f
     ldi r23, 1 << .Lsending
     sts __motetrace_phase, r23
     rcall motetrace_allow_a_ring
+  .if .LRADIO
+    ; With a hello and a pulse for each, frequent triggers would leave no turn for records.
+    .if .LON_TRIGGER
+    sbrc r26, .Lsending
+    .endif
+    mov r20, r27
+  .endif
 3:  out 0x3f, r22
     ret
 

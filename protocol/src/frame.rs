@@ -143,7 +143,7 @@ pub struct Part<'a> {
     pub node: u16,
     /// The low byte of [`Records::boot`].
     pub boot: u8,
-    /// The same in all pieces of a message, and in no others that are under way.
+    /// The whole message's [`crate::uart::checksum`], which tells its pieces from those of others.
     #[serde(with = "le")]
     pub message: u16,
     /// Counts the pieces from 0. The last has [`Part::LAST`] added.

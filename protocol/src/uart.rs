@@ -50,6 +50,11 @@ impl fmt::Display for Error {
 
 impl core::error::Error for Error {}
 
+/// A message's CRC-16.
+pub fn checksum(message: &[u8]) -> u16 {
+    CRC.checksum(message)
+}
+
 /// The bytes that carry `frame` on a UART.
 pub fn encode(frame: &Frame<'_>) -> Result<Vec<u8, MAX_FRAME>, Error> {
     let mut message = [0; MAX_MESSAGE];
@@ -58,7 +63,7 @@ pub fn encode(frame: &Frame<'_>) -> Result<Vec<u8, MAX_FRAME>, Error> {
 
 /// The bytes that carry an already serialised message on a UART.
 pub fn encode_message(message: &[u8]) -> Result<Vec<u8, MAX_FRAME>, Error> {
-    let crc = CRC.checksum(message).to_le_bytes();
+    let crc = checksum(message).to_le_bytes();
     let mut checked = Vec::<u8, { MAX_MESSAGE + 2 }>::new();
     for part in [message, &crc] {
         checked.extend_from_slice(part).map_err(|_| Error::TooLong)?;
@@ -113,7 +118,7 @@ impl Deframer {
 fn decode(stuffed: &mut [u8]) -> Result<Frame<'_>, Error> {
     let length = cobs::decode_in_place(stuffed).map_err(|_| Error::Damaged)?;
     let (message, crc) = stuffed[..length].split_last_chunk().ok_or(Error::Damaged)?;
-    if CRC.checksum(message) != u16::from_le_bytes(*crc) {
+    if checksum(message) != u16::from_le_bytes(*crc) {
         return Err(Error::Damaged);
     }
     decode_message(message)

@@ -101,12 +101,12 @@ pub const PART: Example = Example {
     frame: Frame::Part(Part {
         node: 300,
         boot: 2,
-        message: 202,
+        message: 0x3a06,
         index: 1 + Part::LAST,
         bytes: &[0x00, 0xf0, 0xff, 6, 0, 1, 0xf0, 0x00, 0x10, 0x00, 5],
     }),
-    message: "07 2c 01 02 ca 00 81 0b 00 f0 ff 06 00 01 f0 00 10 00 05",
-    uart: "00 06 07 2c 01 02 ca 03 81 0b 04 f0 ff 06 03 01 f0 02 10 04 05 63 cd 00",
+    message: "07 2c 01 02 06 3a 81 0b 00 f0 ff 06 00 01 f0 00 10 00 05",
+    uart: "00 09 07 2c 01 02 06 3a 81 0b 04 f0 ff 06 03 01 f0 02 10 04 05 b0 71 00",
 };
 
 /// In the order of their kinds.

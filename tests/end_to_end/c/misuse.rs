@@ -78,6 +78,12 @@ fn a_wrong_setting_is_told_its_choices() {
         (&format!("{TINYOS} -DPLATFORM_TELOSB"), "micaz, mica2, mica2dot and iris"),
         (&format!("{TINYOS} -DPLATFORM_MICAZ -DMOTETRACE_BAUD=9600"), "define PLATFORM_BAUDRATE"),
         (&format!("{TINYOS} -DPLATFORM_MICAZ -DMOTETRACE_CLOCK=own"), "function or shared"),
+        (
+            &format!("{TINYOS} -DPLATFORM_MICAZ -DMOTETRACE_TRANSPORT=interrupt"),
+            "radio, or left out",
+        ),
+        (&format!("{TINYOS} -DPLATFORM_MICAZ -DMOTETRACE_COLLECTION_ID=3"), "is for the radio"),
+        ("-DMOTETRACE_BUDGET=0", "from 1 to 6000"),
     ] {
         let build = flags.split(' ').fold(program("functions.c"), Build::flag);
         let log = build.run().expect_err(flags).to_string();

@@ -3,7 +3,7 @@
 #include "../boards/chip.h"
 #include "motetrace.h"
 
-enum { STEADY, FLOODS, LOSES_ITS_ROUTE, HANGS, TRIGGERS, RESENDS, RELAYS };
+enum { STEADY, FLOODS, LOSES_ITS_ROUTE, HANGS, TRIGGERS, RESENDS, RELAYS, KEEPS_TRIGGERING };
 /* In the high byte, for a base station that does the same. */
 #define CABLED 0x8000
 
@@ -28,6 +28,7 @@ static void count(void) {
 ISR(TIMER3_COMPA_vect) {
     now++;
     if (role() == FLOODS || role() == RELAYS || now % 32 == 0 || now % 128 == 1) count();
+    if (role() == KEEPS_TRIGGERING) motetrace_trigger();
     if (role() == TRIGGERS && now == 50 * 50) motetrace_trigger();
 }
 

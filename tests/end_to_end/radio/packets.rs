@@ -38,6 +38,7 @@ fn records(firmware: &Firmware, packets: &[(Duration, Vec<u8>)]) -> Vec<Sent> {
             if parts > 0 {
                 continue;
             }
+            assert_eq!(part.message, uart::checksum(&message));
             frame = uart::decode_message(&message).unwrap();
         }
         let (boot, wraps, first, bytes, age) = match &frame {
@@ -131,6 +132,15 @@ fn a_flight_recorder_sends_records_only_at_its_trigger() {
     have_their_times(&sent, &recording);
     let times = [&sent[0], sent.last().unwrap()].map(|r| recording.emitted_at[r.seq].as_secs());
     assert!(times[0] < 47 && times[1] >= 49, "{times:?}");
+}
+
+#[test]
+fn frequent_triggers_leave_turns_for_records() {
+    for mode in ["stream", "recorder"] {
+        let firmware = built_c(node(100, 60).with("MODE", mode));
+        let sent = records(&firmware, &sent_packets(&run(&firmware, KEEPS_TRIGGERING, 20)));
+        assert!(sent.len() > 25, "{mode}: {}", sent.len());
+    }
 }
 
 #[test]

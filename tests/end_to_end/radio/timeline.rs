@@ -187,6 +187,29 @@ fn a_frame_that_comes_after_its_gap_is_shown_late_and_once_and_is_lost_no_more()
 }
 
 #[test]
+fn one_very_late_packet_from_a_boots_start_is_no_new_boot() {
+    for (field, place, is_copy) in [(&*LARGE, 1, true), (&*LARGE, 1, false), (&*SMALL, 2, false)] {
+        let mut heard = field.lossless();
+        let late = if is_copy { heard[place].clone() } else { heard.remove(place) };
+        heard.push(Heard { time: late.time + ms(95_000), ..late });
+        let [total, whole] =
+            [heard, field.lossless()].map(|all| decode(field, &all).summary.total());
+        assert_eq!((total.boots, total.events, total.lost), (6, whole.events, 0));
+    }
+}
+
+#[test]
+fn a_boot_whose_first_packets_waited_for_a_route_is_placed_by_later_ones() {
+    let mut heard = LARGE.lossless();
+    heard.retain(|heard| heard.from != 0 || !(9..50).contains(&heard.left.as_secs()));
+    for (place, heard) in (0..).zip(heard.iter_mut().filter(|h| h.from == 0 && h.left < ms(9000))) {
+        heard.time = ms(40_000 + 10 * place);
+    }
+    let errors = audit(&LARGE, &heard, &decode(&LARGE, &heard));
+    assert!(errors.iter().all(|&(error, bound)| error <= bound && error < ms(50)));
+}
+
+#[test]
 fn a_node_that_falls_silent_holds_no_other_up() {
     let mut heard = SMALL.lossless();
     heard.retain(|heard| heard.from != 0 || heard.left < ms(20_000) || heard.left.as_secs() == 30);

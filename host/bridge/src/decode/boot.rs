@@ -3,7 +3,7 @@
 //! A frame waits for a hello, which says how to read it. One from a radio also waits for those before
 //! it, for as long as it can without being late itself.
 
-use super::order::{Order, Position, nearest};
+use super::order::{Order, Position, Standing, nearest};
 use super::stated::{BootKey, Made, Origin, Stated};
 use super::story::{History, Story};
 use super::{Nanos, Run};
@@ -17,8 +17,16 @@ use std::collections::VecDeque;
 pub const MAX_WAITING: usize = 4096;
 /// A file has no times, so there a missing frame is awaited for so many others.
 const UNTIMED_PATIENCE: usize = 64;
-/// A frame that is later than this more likely belongs to a boot with the same counter.
+/// A frame that is later than this may as well belong to a boot with the same counter.
 pub const MAX_TRANSIT: Nanos = 60_000_000_000;
+
+/// A frame's place in a boot.
+pub struct Placing {
+    pub position: Position,
+    pub standing: Standing,
+    /// In ticks, from the boot's last frame.
+    pub distance: u64,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Boot {
@@ -79,10 +87,16 @@ impl Boot {
         self.waiting = waiting;
     }
 
-    /// Where the frame stands if it is of this boot, and how far that is from the boot's latest time.
-    pub fn place(&self, frame: &Stated, is_last: bool, run: &Run) -> Option<(Position, u64)> {
+    pub fn is_empty(&self) -> bool {
+        self.order.last().is_none()
+    }
+
+    /// Where the frame stands, if it can be of this boot.
+    pub fn place(&self, frame: &Stated, is_last: bool, run: &Run) -> Option<Placing> {
         let Some(last) = self.order.last() else {
-            return (frame.origin == Origin::Full(self.key)).then_some((frame.position, 0));
+            let first =
+                Placing { position: frame.position, standing: Standing::Newest, distance: 0 };
+            return (frame.origin == Origin::Full(self.key)).then_some(first);
         };
         let position = match frame.origin {
             Origin::Full(key) if key == self.key => frame.position.near(last)?,
@@ -91,15 +105,19 @@ impl Boot {
             }
             _ => return None,
         };
-        let counted = self.key.counter != 0;
-        let fits = if frame.unordered {
-            let patience = if counted { run.wait().max(MAX_TRANSIT) } else { run.wait() };
-            self.order.admits(&position, counted, run.now, patience)
-        } else {
-            let told = self.story.as_ref().map_or(0, |story| story.sent);
-            position.follows(&last) && position.sent >= told
+        let standing = match (frame.unordered, self.key.counter) {
+            (false, _) => {
+                let told = self.story.as_ref().map_or(0, |story| story.sent);
+                (position.follows(&last) && position.sent >= told).then_some(Standing::Newest)?
+            }
+            // With no counter, a boot whose first frames are lost is nothing unusual.
+            (true, 0) => match self.order.judge(&position, run.now, run.wait())? {
+                Standing::Stale => Standing::StaleStart,
+                other => other,
+            },
+            (true, _) => self.order.judge(&position, run.now, run.wait().max(MAX_TRANSIT))?,
         };
-        fits.then_some((position, position.time.abs_diff(last.time)))
+        Some(Placing { position, standing, distance: position.time.abs_diff(last.time) })
     }
 
     /// A short frame's numbers in full. Its time is near to what the mote's clock shows by now.
@@ -147,6 +165,13 @@ impl Boot {
     /// How many of the frames that wait can do so no longer.
     pub fn overdue(&self, run: &Run) -> usize {
         let wait = run.wait();
+        // Its only sample may have waited for a route, for any time.
+        let is_unsure = self
+            .story
+            .as_ref()
+            .is_some_and(|story| !story.has_begun() && !story.clock.is_confirmed())
+            && !self.stopped
+            && run.now.saturating_sub(self.heard) < MAX_TRANSIT.min(wait.saturating_mul(5));
         let has_waited = |frame: &Stated| {
             let Some(arrival) = frame.arrival else { return !frame.unordered };
             let story = self.story.as_ref();
@@ -154,7 +179,8 @@ impl Boot {
                 story.and_then(|story| story.clock.estimate(story.nanos(frame.position.time)));
             let shown_soon = |time: Nanos| run.now >= time.saturating_add(wait / 8 * 7);
             !frame.unordered
-                || run.now >= arrival.began.saturating_add(wait / 2)
+                || !is_unsure
+                    && run.now >= arrival.began.saturating_add(wait / 2)
                     && time.is_none_or(|estimate| shown_soon(estimate.time))
         };
         let most = if run.timed { MAX_WAITING } else { UNTIMED_PATIENCE };

@@ -26,6 +26,8 @@ pub struct Span {
     /// At the latest. Where its bytes came in several reads, the first of them can show best.
     pub began: Nanos,
     pub length: Nanos,
+    /// Whether it came in TinyOS's packets.
+    pub tunnelled: bool,
 }
 
 /// What a link has found.
@@ -207,7 +209,7 @@ impl Link {
         let length = self.byte_time.saturating_mul(pending as Nanos + 2);
         let began = time.saturating_sub(length);
         self.began = if pending == 0 { began } else { began.min(self.began) };
-        let span = Span { began: self.began, length };
+        let span = Span { began: self.began, length, tunnelled: false };
         let piece = match format {
             Format::Text => return sink(Piece::Text(byte), time),
             Format::Motetrace => self.ours.push(byte).map(|frame| match frame {

@@ -7,6 +7,7 @@ mod catalogue;
 mod checkpoint;
 mod clock;
 mod defmt;
+mod doubts;
 mod link;
 mod merge;
 mod mote;

@@ -3,8 +3,10 @@
 //! On a cable a frame is of the last boot or of a new one. Once a mote has been heard by radio, a
 //! frame can be of any of its last few.
 
-use super::boot::{Boot, MAX_TRANSIT, MAX_WAITING};
+use super::boot::{Boot, MAX_TRANSIT, MAX_WAITING, Placing};
 use super::clock::Arrival;
+use super::doubts::Doubts;
+use super::order::Standing;
 use super::parts::Parts;
 use super::stated::{BootKey, Origin, Stated};
 use super::story::History;
@@ -31,6 +33,7 @@ pub struct Mote {
     hellos: VecDeque<Hello>,
     /// Short frames that wait for a frame that states their boot in full.
     loose: VecDeque<Stated>,
+    doubts: Doubts,
     parts: Parts,
 }
 
@@ -40,8 +43,8 @@ fn key(hello: &Hello) -> BootKey {
 
 impl Mote {
     pub fn new(node: Node) -> Self {
-        let (boots, by_radio, hellos, loose, parts) = Default::default();
-        Self { history: History::new(node), boots, by_radio, hellos, loose, parts }
+        let (boots, by_radio, hellos, loose, doubts, parts) = Default::default();
+        Self { history: History::new(node), boots, by_radio, hellos, loose, doubts, parts }
     }
 
     pub fn receive(
@@ -84,10 +87,12 @@ impl Mote {
 
     pub fn tick(&mut self, run: &mut Run) {
         self.boots.iter_mut().for_each(|boot| boot.awaits_table = false);
+        self.doubts.take_expired(run).for_each(|frame| self.take_as_stale(frame, run));
         self.release(run);
     }
 
     pub fn finish(mut self, run: &mut Run) {
+        self.doubts.take_all().for_each(|frame| self.take_as_stale(frame, run));
         self.end_boots(self.boots.len(), run);
         if !self.loose.is_empty() {
             let node = &self.history.node;
@@ -118,37 +123,65 @@ impl Mote {
         lacking.for_each(|boot| boot.greet(*hello, false, run));
     }
 
-    fn take(&mut self, mut frame: Stated, run: &mut Run) {
-        let count = self.boots.len();
+    /// The boot that a frame fits best. One that has a successor with its counter gets only the last
+    /// frames that were under way.
+    fn place(&self, frame: &Stated, run: &Run) -> Option<(usize, Placing)> {
         let places = self.boots.iter().enumerate().rev().filter_map(|(index, boot)| {
-            // A boot that has the same counter and has run for a while gets all.
-            let succeeds = |later: &Boot| {
-                later.key == boot.key && run.now.saturating_sub(later.heard) > run.wait()
+            let later = &self.boots[index + 1..];
+            let placing = boot.place(frame, later.is_empty(), run)?;
+            let takes_it = |later: &Boot| {
+                let is_settled = run.now.saturating_sub(later.heard) > run.wait();
+                later.key == boot.key && (is_settled || placing.standing >= Standing::Stale)
             };
-            if self.boots[index + 1..].iter().any(succeeds) {
-                return None;
-            }
-            let (position, distance) = boot.place(&frame, index + 1 == count, run)?;
-            Some((distance, index, position))
+            (!later.iter().any(takes_it)).then_some((index, placing))
         });
-        let (index, is_new) = match (places.min_by_key(|place| place.0), frame.origin) {
-            (Some((_, index, position)), _) => {
-                frame.position = position;
-                (index, false)
+        places.min_by_key(|(_, placing)| (placing.standing >= Standing::Stale, placing.distance))
+    }
+
+    fn take(&mut self, frame: Stated, run: &mut Run) {
+        match (self.place(&frame, run), frame.origin) {
+            (Some((index, placing)), _) if self.doubts.concern(placing.standing) => {
+                if self.doubts.add(frame, run) {
+                    self.add_boot(self.boots[index].key, run);
+                    self.doubts.take_all().for_each(|frame| self.take(frame, run));
+                }
             }
-            (None, Origin::Full(key)) => (self.add_boot(key, run), true),
+            (Some((index, Placing { position, standing, .. })), _) => {
+                self.give(index, Stated { position, ..frame }, run);
+                if standing == Standing::Newest {
+                    self.doubts.note_progress(run).for_each(|frame| self.take_as_stale(frame, run));
+                }
+            }
+            (None, Origin::Full(key)) => {
+                let index = self.add_boot(key, run);
+                self.give(index, frame, run);
+            }
             (None, Origin::Short(_)) => {
                 if self.loose.len() >= MAX_WAITING {
                     self.loose.pop_front();
                     run.summary.undecoded_frames += 1;
                 }
-                return self.loose.push_back(frame);
+                self.loose.push_back(frame);
             }
-        };
+        }
+    }
+
+    fn take_as_stale(&mut self, frame: Stated, run: &mut Run) {
+        match self.place(&frame, run) {
+            Some((index, Placing { position, .. })) => {
+                self.give(index, Stated { position, ..frame }, run)
+            }
+            None => run.summary.undecoded_frames += 1,
+        }
+    }
+
+    fn give(&mut self, index: usize, frame: Stated, run: &mut Run) {
+        let is_first = self.boots[index].is_empty();
         self.boots[index].take(frame, run);
         self.history.suspect = false;
-        if is_new {
-            std::mem::take(&mut self.loose).into_iter().for_each(|frame| self.take(frame, run));
+        if is_first {
+            let unplaced = self.doubts.take_all().chain(std::mem::take(&mut self.loose));
+            unplaced.for_each(|frame| self.take(frame, run));
         }
     }
 

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// No frame is overtaken by more than so many of its node.
+/// So many of a boot's frames are remembered, and as many of its gaps.
 const MEMORY: usize = 256;
 
 /// A frame's place in its boot, with numbers that do not wrap.
@@ -61,6 +61,17 @@ pub fn nearest(near: u64, low: u64, bits: u32) -> Option<u64> {
     near.checked_add_signed(distance)
 }
 
+/// Where a frame stands among the known ones of a boot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Newest,
+    Recent,
+    /// It was overtaken long ago.
+    Stale,
+    /// And it is as a new boot with the same counter would begin.
+    StaleStart,
+}
+
 /// What is remembered of a boot's frames.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Order {
@@ -97,17 +108,20 @@ impl Order {
         true
     }
 
-    /// Whether a frame that comes now can be of this boot.
-    ///
-    /// A boot counter can be missing or repeat. A frame that was overtaken more than `patience` ago
-    /// is then of a new boot: with no counter any such frame, and else one at the very start.
-    pub fn admits(&self, position: &Position, counted: bool, now: Nanos, patience: Nanos) -> bool {
+    /// How well a frame that comes now fits this boot, unless it contradicts a known one.
+    pub fn judge(&self, position: &Position, now: Nanos, patience: Nanos) -> Option<Standing> {
         let place = self.known.partition_point(|(known, _)| known.key() < position.key());
         let overtaken = self.known.range(place..).filter(|(known, _)| known != position);
-        let is_stale = overtaken.map(|&(_, came)| now.saturating_sub(came)).max() > Some(patience);
+        let is_stale = self.known.len() - place > MEMORY / 2
+            || overtaken.map(|&(_, came)| now.saturating_sub(came)).max() > Some(patience);
         let is_start = place == 0 || position.sent == 0 && !position.has_records;
-        !(is_stale && (is_start || !counted))
-            && self.known.iter().all(|(known, _)| known.agrees_with(position))
+        let standing = match (is_stale, is_start) {
+            (false, _) if place == self.known.len() => Standing::Newest,
+            (false, _) => Standing::Recent,
+            (true, false) => Standing::Stale,
+            (true, true) => Standing::StaleStart,
+        };
+        self.known.iter().all(|(known, _)| known.agrees_with(position)).then_some(standing)
     }
 
     /// The count of dropped records that ends in `low`, for a frame at `sent`.

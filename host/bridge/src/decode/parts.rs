@@ -2,6 +2,7 @@
 
 use super::clock::Arrival;
 use motetrace_protocol::frame::Part;
+use motetrace_protocol::uart;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -31,16 +32,13 @@ impl Parts {
         let place = self.0.iter().position(|known| (known.boot, known.message) == (boot, message));
         let known = place.and_then(|place| self.0.remove(place));
         let mut pieces = known.map(|known| known.pieces).unwrap_or_default();
-        // With no boot counter, the pieces so far can be of the boot before.
-        if pieces.get(&index).is_some_and(|(piece, _)| piece != bytes) {
-            pieces.clear();
-        }
-        pieces.entry(index).or_insert((bytes.to_vec(), arrival));
+        pieces.insert(index, (bytes.to_vec(), arrival));
         let last = pieces.len() - 1;
         let whole = (0..last).chain([last + usize::from(Part::LAST)]);
         if pieces.keys().map(|&index| usize::from(index)).eq(whole) {
             let first = pieces.values().next().and_then(|&(_, arrival)| arrival);
-            return Some((pieces.into_values().flat_map(|(piece, _)| piece).collect(), first));
+            let joined = Vec::from_iter(pieces.into_values().flat_map(|(piece, _)| piece));
+            return (uart::checksum(&joined) == message).then_some((joined, first));
         }
         self.0.truncate(MAX_UNFINISHED - 1);
         self.0.push_front(Unfinished { boot, message, pieces });

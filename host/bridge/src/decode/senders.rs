@@ -18,6 +18,8 @@ use std::time::Duration;
 pub const SERIAL_DELAY: Duration = Duration::from_micros(1500);
 /// The same for the way to a base station: about seven hops with the radio always on.
 pub const RADIO_DELAY: Duration = Duration::from_millis(100);
+/// In TinyOS a frame can wait for the packet before its own, and for some of the application's.
+const TUNNEL_QUEUE: Nanos = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct Senders {
@@ -149,7 +151,9 @@ impl Senders {
         let over_the_air = run.options.radio_delay_ns.map_or(RADIO_DELAY, Duration::from_nanos);
         let least_ns =
             self.least_delay().saturating_add(if radio { nanos(over_the_air) } else { 0 });
-        let (Span { began, length }, link) = (span, Delay { least_ns, radio });
+        let Span { began, length, tunnelled } = span;
+        let queue_ns = if tunnelled { length.saturating_mul(TUNNEL_QUEUE) } else { 0 };
+        let link = Delay { least_ns, queue_ns, radio };
         let arrival = self.port.baud.map(|_| Arrival { began, length, link });
         let Opened { source, name, .. } = &self.port;
         let claim = || motes.claim(id, *source, name, run);
@@ -196,7 +200,12 @@ impl Senders {
         for &byte in bytes {
             tunnel.push(byte, span.began, &mut |piece, _| match piece {
                 Piece::Frame(frame, Span { began, .. }) => {
-                    self.take(Piece::Frame(frame, Span { began, ..span }), time, motes, run);
+                    self.take(
+                        Piece::Frame(frame, Span { began, tunnelled: true, ..span }),
+                        time,
+                        motes,
+                        run,
+                    );
                 }
                 other => self.take(other, time, motes, run),
             });

@@ -44,7 +44,7 @@ impl Fit {
     pub fn of(buckets: &[Bucket]) -> Option<Self> {
         let (first, last) = (buckets.first()?.mote, buckets.last()?.mote);
         let (middle, half_span) = (first.midpoint(last), (last - first) / 2.0);
-        let slope = slope_under(buckets, middle).max(-MAX_DRIFT).min(MAX_DRIFT);
+        let slope = slope_under(buckets, middle).clamp(-MAX_DRIFT, MAX_DRIFT);
         let level = |bucket: &Bucket| bucket.offset - slope * (bucket.mote - middle);
         let offset = least(buckets.iter().map(level));
 
@@ -126,5 +126,6 @@ fn unseen_delay(buckets: &[Bucket], slope: f64) -> f64 {
     while unseen != 0 && longest < PHASES {
         (unseen, longest) = (unseen & unseen.rotate_left(1), longest + 1);
     }
-    f64::from(longest + 1) * step
+    let queue = most(buckets.iter().map(|bucket| bucket.link.queue_ns as f64));
+    f64::from(longest + 1) * step + queue / buckets.len() as f64
 }

@@ -34,6 +34,8 @@ const JUMP_NS: f64 = 0.5e9;
 pub struct Delay {
     /// Its quickest frames take no longer.
     pub least_ns: Nanos,
+    /// Others may queue for about so long on the mote, behind the application's packets.
+    pub queue_ns: Nanos,
     pub radio: bool,
 }
 
@@ -111,6 +113,11 @@ impl Clock {
     pub fn limit(&mut self, mote: f64, arrival: Arrival) {
         let offset = arrival.began as f64 - mote;
         self.ceiling = Some(self.ceiling.map_or(offset, |ceiling| ceiling.min(offset)));
+    }
+
+    /// Whether samples that came at different times agree.
+    pub fn is_confirmed(&self) -> bool {
+        matches!(&self.buckets[..], [first, .., last] if last.mote - first.mote >= 2.0 * BUCKET_NS)
     }
 
     /// Whether it has enough samples that one slow frame does no harm.

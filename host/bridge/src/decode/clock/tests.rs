@@ -5,8 +5,8 @@ use fastrand::Rng;
 
 const MS: f64 = 1e6;
 const SECOND: f64 = 1e9;
-const CABLE: Delay = Delay { least_ns: 1_500_000, radio: false };
-const RADIO: Delay = Delay { least_ns: 100_000_000, radio: true };
+const CABLE: Delay = Delay { least_ns: 1_500_000, queue_ns: 0, radio: false };
+const RADIO: Delay = Delay { least_ns: 100_000_000, queue_ns: 0, radio: true };
 const FRAME: f64 = 3.5 * MS;
 
 struct Outcome {
