@@ -34,6 +34,9 @@ __motetrace_drain:
     lds r24, __motetrace_phase
     sbrs r24, .Lpast
     rcall motetrace_keep_time
+    lds r24, __motetrace_phase
+    sbrc r24, .Lpast
+    rcall motetrace_keep_only_time
   .else
     clt
     lds r24, __motetrace_next

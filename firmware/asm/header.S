@@ -24,10 +24,14 @@ motetrace_pulse:
     ldi r24, 5                      ; node, boot, stamp
     rcall motetrace_copy
   .if .LRADIO
-    adiw r30, .Lclock - .Lidentity - 1
-    ldi r24, 6                      ; Records may wait, so the cursor's time is not the present.
+    adiw r30, .Lclock - .Lidentity - 1 ; Records may wait, so the cursor's time is not the present.
+    lds r24, __motetrace_phase
+    sbrs r24, .Lpast
+    rjmp 2f
+    motetrace_point r30, r31, __motetrace_last_clock
+2:  ldi r24, 6
     rcall motetrace_copy
-    sbiw r30, .Lclock + 6 - .Lsent
+    motetrace_point r30, r31, __motetrace_state + .Lsent
     ldi r24, 8                      ; sent, dropped
   .else
     adiw r30, 3

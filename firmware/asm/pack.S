@@ -63,7 +63,9 @@ motetrace_next_record:
 motetrace_pack:
     push r16
     cpi r16, .Lroomy
-    brsh 4f
+    brlo 6f
+    rjmp 4f
+6:
     ldi r24, .Lmin_packet - .Lshort_header
     cp r24, r14
     brlo 3f
@@ -75,6 +77,18 @@ motetrace_pack:
     or r22, r\register
     .endr
     breq 3f
+    ; It completes the count of dropped records from the frame before.
+    motetrace_point r30, r31, __motetrace_packed + .Ldropped - .Lticks
+    clc
+    .irp register, 22,23,24,25
+    ldd r\register, Y + .Ldropped + \register - 22
+    ld r21, Z+
+    sbc r\register, r21
+    .endr
+    andi r23, 0xC0
+    or r23, r24
+    or r23, r25
+    brne 3f
     ldi r24, .LSHORT
     rcall motetrace_begin
     .irp field, .Lnode, .Lnode+1, .Lboot, .Lwraps, .Lwraps+1, .Lsent, .Lsent+1, .Ldropped, .Ldropped+1

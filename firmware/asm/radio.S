@@ -4,7 +4,7 @@
 ; message in a buffer of its own, which leaves in parts if a packet is too small for it.
 ;
 ; Packets are a turn apart, so no minute has more than the budget. What the last boot left in the ring
-; is outside it, since there is no clock until that has been sent.
+; is outside it, since the new boot records nothing until that has been sent.
 ;
 ; Throughout, Y and r20 are as in the drain, r16 is the room in a packet, and r17 the job.
 
@@ -24,6 +24,8 @@ motetrace_variable __motetrace_last_turn, 4
 motetrace_variable __motetrace_last_records, 4
 motetrace_variable __motetrace_last_pulse, 4
 motetrace_variable __motetrace_announcements, 1
+; The clock at the last reset. A route can take long to return, so the new boot's runs meanwhile.
+motetrace_variable __motetrace_last_clock, 6, 1
 
 ; Those times are the 32 bits of the clock from this byte on, which span at least 18 hours.
 .if .LTICK_HZ > 65536
@@ -144,6 +146,16 @@ motetrace_note_time:
     rcall motetrace_copy
     pop r24
     ret
+
+; A visit while the ring is still the last boot's.
+motetrace_keep_only_time:
+    motetrace_lock
+    motetrace_wake_if_drowsy
+    motetrace_now r18, r19
+    motetrace_unlock
+    motetrace_point r30, r31, __motetrace_state + .Lclock
+    rcall motetrace_advance
+    rjmp motetrace_begin_period
 
 ; r25..r22 = the time since the one at Z. This changes r21 and Z.
 motetrace_since:
@@ -280,7 +292,7 @@ motetrace_choose_from_the_past:
     rjmp motetrace_pack
     rcall motetrace_count_last_drops
     ; Records can be later than the last visit.
-    motetrace_point r30, r31, __motetrace_state + .Lclock
+    motetrace_point r30, r31, __motetrace_last_clock
     rcall motetrace_restate
     sbrc r20, .Lpulse_due
     rjmp motetrace_pulse

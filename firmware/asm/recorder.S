@@ -31,6 +31,12 @@ motetrace_variable __motetrace_this_boot, 2
     lds r24, __motetrace_dropped + \byte
     std Z + .Llast_dropped + \byte, r24
     .endr
+  .if .LRADIO
+    .irp byte, 0,1,2,3,4,5
+    ldd r24, Z + .Lclock + \byte
+    sts __motetrace_last_clock + \byte, r24
+    .endr
+  .endif
 2:
     .popsection
 
@@ -225,6 +231,11 @@ motetrace_recall:
 
 ; At the start, with the peripherals ready. A polled link takes the past in its own time.
 motetrace_send_the_past:
+  .if .LRADIO
+    .irp byte, 0,1,2,3,4,5
+    std Y + .Lclock + \byte, r1
+    .endr
+  .endif
     lds r24, __motetrace_phase
     sbrs r24, .Lpast
     rjmp motetrace_begin_recording
@@ -246,11 +257,23 @@ motetrace_send_the_past:
   .endif
 
 motetrace_begin_recording:
+  .if .LRADIO
+    .irp byte, 0,1,2,3,4,5
+    ldd r0, Y + .Lclock + \byte
+    push r0
+    .endr
+  .endif
     motetrace_point r30, r31, __motetrace_state + .Lstate_size
     ldi r24, .Lstate_size - .Lticks
 2:  st -Z, r1
     dec r24
     brne 2b
+  .if .LRADIO
+    .irp byte, 5,4,3,2,1,0
+    pop r0
+    std Y + .Lclock + \byte, r0
+    .endr
+  .endif
     lds r24, __motetrace_this_boot
     lds r25, __motetrace_this_boot + 1
     motetrace_set .Lboot, r24, r25

@@ -3,14 +3,14 @@
 //! simavr queues an interrupt only at the moment at which it is raised. On the chip, a flag that is
 //! already set fires when it is enabled, and an empty UART fires for as long as it is empty.
 
-use crate::simavr::{Core, Vector};
+use crate::simavr::{Bit, Core, Vector};
 
 pub struct Interrupts {
     all: Vec<Vector>,
     /// Those that fire if they are enabled after their flag was set.
     latching: Vec<Vector>,
-    /// Those of `INT0` and its like, whose flags simavr does not let firmware clear.
-    external: Vec<Vector>,
+    /// Those of `INT0` and its like, whose flags simavr does not let firmware clear, and their modes.
+    external: Vec<(Vector, Bit)>,
     /// The numbers of those that follow their flags.
     levels: [u8; 2],
     /// False only if no interrupt is requested.
@@ -22,8 +22,11 @@ impl Interrupts {
         let mut latching = core.timer_vectors();
         latching.push(uart_done);
         let external = core.external_vectors();
-        external.iter().try_for_each(|vector| core.intercept(vector.flag.register))?;
-        latching.extend(&external);
+        for &(vector, mode) in &external {
+            core.intercept(vector.flag.register)?;
+            core.intercept(mode.register)?;
+            latching.push(vector);
+        }
         latching.iter().try_for_each(|vector| core.intercept(vector.enable.register))?;
         Ok(Self {
             all: core.vectors(),
@@ -36,12 +39,16 @@ impl Interrupts {
 
     /// Makes the write if it is to the flags of the external interrupts, and says whether it was.
     pub fn write(&self, core: &mut Core, register: u16, value: u8) -> bool {
-        let vectors = self.external.iter().filter(|vector| vector.flag.register == register);
-        for vector in vectors.clone().filter(|vector| value & vector.flag.mask != 0) {
-            core.acknowledge(*vector);
-            *core.register(register) &= !vector.flag.mask;
+        for &(vector, mode) in &self.external {
+            // simavr sets the flag for a low level too, which must not count as an edge.
+            let leaves_level =
+                mode.register == register && !core.is_set(mode) && value & mode.mask != 0;
+            if leaves_level || vector.flag.register == register && value & vector.flag.mask != 0 {
+                core.acknowledge(vector);
+                *core.register(vector.flag.register) &= !vector.flag.mask;
+            }
         }
-        vectors.count() > 0
+        self.external.iter().any(|(vector, _)| vector.flag.register == register)
     }
 
     /// Call this when a flag or an enable bit may have changed behind simavr's back.

@@ -1,6 +1,6 @@
 //! Drives the chip's inputs from outside.
 
-use super::{Core, Vector, vector};
+use super::{Bit, Core, Vector, bit, vector};
 use simavr_ffi as ffi;
 use std::ptr::NonNull;
 
@@ -62,12 +62,18 @@ impl Core {
         }
     }
 
-    /// The vectors of `INT0` and those like it.
-    pub fn external_vectors(&self) -> Vec<Vector> {
+    /// The vectors of `INT0` and those like it, each with the bits that choose its edge.
+    pub fn external_vectors(&self) -> Vec<(Vector, Bit)> {
         // SAFETY: each module of the kind "extint" starts an `avr_extint_t`.
         let of_module = |module: *mut ffi::avr_extint_t| unsafe {
-            (*module).eint.iter_mut().map(|interrupt| &raw mut interrupt.vector)
+            (*module).eint.iter_mut().filter_map(|interrupt| {
+                let [low, high] = interrupt.isc.map(bit);
+                Some((
+                    vector(&raw mut interrupt.vector)?,
+                    Bit { mask: low.mask | high.mask, ..low },
+                ))
+            })
         };
-        self.modules(c"extint").flat_map(of_module).filter_map(vector).collect()
+        self.modules(c"extint").flat_map(of_module).collect()
     }
 }

@@ -31,6 +31,6 @@ int main(void) {
     MARK = 200 + LEVEL;
     UCSR0B = _BV(RXEN0) | _BV(RXCIE0);
     EICRA = _BV(ISC01) | _BV(ISC00);
-    EIFR = EIMSK = _BV(INT0);
+    EIMSK = _BV(INT0);
     for (;;) nap(SLEEP_MODE_IDLE);
 }

@@ -15,6 +15,7 @@ fn voltages_edges_and_bytes_reach_each_chip_and_levels_outlast_a_reset() {
         let node = format!(
             "[[node]]\nid = 1\nboard = '{board}'\npower_cuts = ['30ms']\ninput = [
                 {{ at = '0s', adc = 3, millivolts = 1510 }},
+                {{ at = '0s', pin = '{pin}', level = 'low' }},
                 {{ at = '5ms', uart = 'a' }},
                 {{ at = '10ms', pin = '{pin}', level = 'high' }},
                 {{ at = '15ms', pin = '{pin}', level = 'low' }},

@@ -14,6 +14,7 @@ fn a_name_that_cannot_be_probed_gets_its_cause_and_a_remedy() {
     refuses(&calls, "below", &["local variable", "static volatile"]);
     refuses(&calls, "TIMER0_COMPA_vect", &["atmega128 has no such", "`TIMER0_COMP_vect`"]);
     refuses(&calls, "timer0_ovf", &["`TIMER0_OVF_vect`"]);
+    refuses(&calls, "depth,", &["the name is empty"]);
     refuses(&calls, "35", &["1 to 34"]);
     refuses(&folder("calls.c", "micaz", &[]), "pulse", &["without DWARF", "-gdwarf-2"]);
     refuses(&folder("calls.c", "micaz", &["-s"]), "depth", &["no symbols", "strip"]);

@@ -33,6 +33,7 @@ fn a_network_is_probed_where_it_has_the_name_and_replays_with_no_elf() {
     assert_eq!((nodes(">main"), nodes("<main")), (vec!["3", "8", "3"], vec![]));
     assert_eq!((nodes(">mixed"), nodes("total value=7")), (vec!["3", "3"], vec!["8"]));
     assert!(text.err.contains("`total` is not probed in a.elf"), "{}", text.err);
+    network.refuses("sim net.toml --probe large", &["in b.elf", "300 bytes"]);
     network.refuses("sim net.toml --probe nowhere", &["cannot probe `nowhere`"]);
 
     let elsewhere = Folder::empty();

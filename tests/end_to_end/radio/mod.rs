@@ -17,6 +17,7 @@ const TRIGGERS: u16 = 4;
 const RESENDS: u16 = 5;
 const RELAYS: u16 = 6;
 const KEEPS_TRIGGERING: u16 = 7;
+const HANGS_CUT_OFF: u16 = 8;
 const CABLED: u16 = 0x8000;
 
 fn node(payload: u8, budget: u16) -> Build {

@@ -3,7 +3,7 @@
 #include "../boards/chip.h"
 #include "motetrace.h"
 
-enum { STEADY, FLOODS, LOSES_ITS_ROUTE, HANGS, TRIGGERS, RESENDS, RELAYS, KEEPS_TRIGGERING };
+enum { STEADY, FLOODS, LOSES_ITS_ROUTE, HANGS, TRIGGERS, RESENDS, RELAYS, KEEPS_TRIGGERING, HANGS_CUT_OFF };
 /* In the high byte, for a base station that does the same. */
 #define CABLED 0x8000
 
@@ -69,11 +69,12 @@ int main(void) {
     motetrace_service();
     if (role() == TRIGGERS) count();
     wdt_disable();
+    uint8_t was_reset = motetrace_reset_flags() & _BV(WDRF);
     for (;; nap(SLEEP_MODE_IDLE)) {
         cli();
         uint16_t seconds = now / 50;
         sei();
-        if (role() == HANGS && seconds == 20 && !(motetrace_reset_flags() & _BV(WDRF))) {
+        if ((role() == HANGS || role() == HANGS_CUT_OFF) && seconds == 20 && !was_reset) {
             cli();
             for (uint8_t last = 0; last < 10; last++) count();
             wdt_enable(WDTO_2S);
@@ -85,6 +86,8 @@ int main(void) {
             for (int16_t next; (next = motetrace_next_byte()) >= 0;) put((uint8_t)next);
         } else if (role() == RESENDS && length > 0) {
             if (motetrace_may_resend()) send(packet, length), length = 0;
+        } else if (role() == HANGS_CUT_OFF && was_reset && seconds < 15) {
+            continue;
         } else if (role() != LOSES_ITS_ROUTE || seconds < 5 || seconds >= 45) {
             if ((length = motetrace_next_packet(packet, PAYLOAD)) > 0) send(packet, length);
         }

@@ -1,7 +1,7 @@
 //! The host's timeline against the simulator's list of what each mote emitted, and when.
 
 use super::air::{CUTS, Field, Heard, NODES, decoder, entries};
-use super::node;
+use super::{HANGS_CUT_OFF, node, run};
 use crate::books::integer;
 use crate::{built_c, ms};
 use motetrace_bridge::{Content, Control, Entry, Opened};
@@ -207,6 +207,58 @@ fn a_boot_whose_first_packets_waited_for_a_route_is_placed_by_later_ones() {
     }
     let errors = audit(&LARGE, &heard, &decode(&LARGE, &heard));
     assert!(errors.iter().all(|&(error, bound)| error <= bound && error < ms(50)));
+}
+
+#[test]
+fn a_boot_that_had_no_route_is_dated_at_its_reset() {
+    for clock in ["own", "crystal"] {
+        let firmware = built_c(node(60, 120).with("CLOCK", clock));
+        let field = Field { recordings: vec![run(&firmware, HANGS_CUT_OFF, 50)], firmware };
+        let trace = decode(&field, &field.lossless());
+        let second = |item: &&Item| matches!(&item.kind, Kind::Boot(boot) if boot.number == 2);
+        let boot = trace.items.iter().find(second).unwrap();
+        assert!((ms(21_500)..ms(22_500)).contains(&boot.time.unwrap()), "{boot:?}");
+        let gap = trace.gaps().last().unwrap();
+        assert!(gap.lost > Some(25) && gap.until > Some(ms(36_500)), "{gap:?}");
+        assert_eq!(trace.summary.total().boots, 2);
+    }
+}
+
+#[test]
+fn the_bound_reaches_back_if_a_dead_nodes_packets_all_waited() {
+    let mut heard = LARGE.lossless();
+    heard.retain(|heard| heard.from != 0 || heard.left < ms(9000));
+    for (place, heard) in (0..).zip(heard.iter_mut().filter(|heard| heard.from == 0)) {
+        heard.time = ms(40_000 + 10 * place);
+    }
+    let errors = audit(&LARGE, &heard, &decode(&LARGE, &heard));
+    assert!(errors.iter().all(|&(error, bound)| error <= bound));
+}
+
+#[test]
+fn a_boot_with_no_pulse_is_a_gap_before_the_next() {
+    let mut heard = SMALL.lossless();
+    heard.retain(|heard| heard.from != 2 || boot_at(2, heard.left) != 1 || heard.packet[0] == 3);
+    let trace = decode(&SMALL, &heard);
+    let own = trace.items.iter().filter(|item| item.node == Node::Id(NODES[2]));
+    let outline = own.filter_map(|item| match &item.kind {
+        Kind::Boot(boot) => Some(Some(boot.number)),
+        Kind::Gap(gap) if gap.lost.is_none() => Some(None),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(outline), [Some(1), None, Some(3)]);
+    assert!(trace.notices[0].message.contains("no pulse") && trace.summary.undecoded_frames > 20);
+}
+
+#[test]
+fn motes_that_share_an_id_are_named() {
+    let mut heard = SMALL.lossless();
+    let twin = heard.iter().filter(|heard| heard.from == 2 && boot_at(2, heard.left) == 2);
+    let twin =
+        Vec::from_iter(twin.map(|heard| Heard { time: heard.time - ms(69_000), ..heard.clone() }));
+    heard.retain(|heard| heard.from == 2 && boot_at(2, heard.left) == 0);
+    let notices = decode(&SMALL, &[heard, twin].concat()).notices;
+    assert!(notices[0].message.contains("several motes"), "{notices:?}");
 }
 
 #[test]

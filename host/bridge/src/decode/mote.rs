@@ -22,6 +22,8 @@ const MAX_SHIFT: u8 = 15;
 const MAX_BOOTS: usize = 8;
 /// A counter that is further below another has started over.
 const MAX_OVERTAKEN: u16 = 3;
+/// More than a forwarder's queue can hold of an old boot.
+const MAX_ODDITIES: u8 = 16;
 
 #[derive(Serialize, Deserialize)]
 pub struct Mote {
@@ -35,6 +37,8 @@ pub struct Mote {
     loose: VecDeque<Stated>,
     doubts: Doubts,
     parts: Parts,
+    /// Signs that it is more than one mote.
+    oddities: u8,
 }
 
 fn key(hello: &Hello) -> BootKey {
@@ -44,7 +48,16 @@ fn key(hello: &Hello) -> BootKey {
 impl Mote {
     pub fn new(node: Node) -> Self {
         let (boots, by_radio, hellos, loose, doubts, parts) = Default::default();
-        Self { history: History::new(node), boots, by_radio, hellos, loose, doubts, parts }
+        Self {
+            history: History::new(node),
+            boots,
+            by_radio,
+            hellos,
+            loose,
+            doubts,
+            parts,
+            oddities: 0,
+        }
     }
 
     pub fn receive(
@@ -94,13 +107,31 @@ impl Mote {
     pub fn finish(mut self, run: &mut Run) {
         self.doubts.take_all().for_each(|frame| self.take_as_stale(frame, run));
         self.end_boots(self.boots.len(), run);
-        if !self.loose.is_empty() {
+        self.give_up_loose(|_| true, run);
+    }
+
+    /// Counts the short frames of these boots, by the low bytes of their counters.
+    fn give_up_loose(&mut self, is_over: impl Fn(u8) -> bool, run: &mut Run) {
+        let count = self.loose.len();
+        self.loose.retain(|frame| !matches!(frame.origin, Origin::Short(low) if is_over(low)));
+        if self.loose.len() < count {
             let node = &self.history.node;
             let message =
-                format!("frames of node {node} cannot be placed: no pulse came with them");
-            run.say(Severity::Warning.notice(message).help("capture for longer"));
-            run.summary.undecoded_frames += self.loose.len() as u64;
+                format!("frames of node {node} cannot be placed: no pulse of their boot came");
+            run.say(Severity::Warning.notice(message));
+            run.summary.undecoded_frames += (count - self.loose.len()) as u64;
             self.history.unknown_gap(run);
+        }
+    }
+
+    /// Motes that share an id look like one whose boots overlap, or repeat their counter.
+    fn doubt_the_id(&mut self, weight: u8, run: &mut Run) {
+        self.oddities = self.oddities.saturating_add(weight);
+        if self.oddities >= MAX_ODDITIES {
+            let node = &self.history.node;
+            let message =
+                format!("several motes seem to send by radio as node {node}, and are mixed up");
+            run.say(Severity::Warning.notice(message).help("flash each with its own --node-id"));
         }
     }
 
@@ -149,6 +180,9 @@ impl Mote {
             (Some((index, Placing { position, standing, .. })), _) => {
                 self.give(index, Stated { position, ..frame }, run);
                 if standing == Standing::Newest {
+                    let has_run = |later: &Boot| run.now.saturating_sub(later.heard) > run.wait();
+                    let is_over = self.boots.iter().skip(index + 1).any(has_run);
+                    self.doubt_the_id(is_over.into(), run);
                     self.doubts.note_progress(run).for_each(|frame| self.take_as_stale(frame, run));
                 }
             }
@@ -190,9 +224,14 @@ impl Mote {
         let kept = if self.by_radio { MAX_BOOTS - 1 } else { 0 };
         self.end_boots(self.boots.len().saturating_sub(kept), run);
         let is_unseen = self.boots.iter().all(|boot| boot.key.counter != key.counter);
+        let now = run.now;
+        let is_young = |boot: &Boot| now.saturating_sub(boot.heard) <= MAX_TRANSIT;
+        if key.counter != 0 && self.boots.iter().any(|boot| boot.key == key && is_young(boot)) {
+            self.doubt_the_id(MAX_ODDITIES / 2, run);
+        }
         let is_later = |boot: &Boot| {
             (1..=MAX_OVERTAKEN).contains(&boot.key.counter.saturating_sub(key.counter))
-                && run.now.saturating_sub(boot.heard) <= MAX_TRANSIT
+                && is_young(boot)
         };
         let later = self.boots.iter().position(is_later).filter(|_| is_unseen && key.counter != 0);
         let index = later.unwrap_or(self.boots.len());
@@ -248,6 +287,8 @@ impl Mote {
                     let overtaken = self.is_overtaken(earlier);
                     self.boots[earlier].flush(overtaken, &mut self.history, run);
                 }
+                let next = self.boots[index].key.counter as u8;
+                self.give_up_loose(|low| (next.wrapping_sub(low) as i8) > 0, run);
             }
             self.boots[index].release(count, overtaken, &mut self.history, run);
         }

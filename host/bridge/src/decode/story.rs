@@ -52,6 +52,8 @@ pub struct Story {
     /// The totals that items have accounted for.
     pub sent: u64,
     dropped: u64,
+    /// It cannot have begun before this.
+    earliest: Nanos,
     /// The time of its latest item.
     time: Estimate,
     unfinished: Unfinished,
@@ -66,8 +68,18 @@ struct Unfinished {
 
 impl Story {
     pub fn new(hello: Hello) -> Self {
-        let (clock, time, unfinished) = Default::default();
-        Self { hello, clock, number: None, is_first: false, sent: 0, dropped: 0, time, unfinished }
+        let (clock, earliest, time, unfinished) = Default::default();
+        Self {
+            hello,
+            clock,
+            number: None,
+            is_first: false,
+            sent: 0,
+            dropped: 0,
+            earliest,
+            time,
+            unfinished,
+        }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -94,6 +106,7 @@ impl Story {
         history.boots = history.boots.max(number);
         if !overtaken {
             self.time = history.time;
+            self.earliest = self.time.time.saturating_sub(self.time.error.unwrap_or(0)).max(0);
         }
         let flagged = (0..).zip(RESET_CAUSES).filter(|(bit, _)| self.hello.reset >> bit & 1 == 1);
         let (inferred, causes) = (number != counter, flagged.map(|(_, cause)| cause).collect());
@@ -227,7 +240,11 @@ impl Story {
 
     /// A record was made at any time in its tick, and not after the present.
     fn bounded(&self, estimate: Estimate, earliest: Nanos, run: &Run) -> Estimate {
-        let error = estimate.error.map(|error| error.saturating_add(self.nanos(1) as Nanos));
+        let mut error = estimate.error;
+        if run.timed && !self.clock.is_confirmed() {
+            error = error.max(Some(estimate.time.saturating_sub(self.earliest).max(0)));
+        }
+        let error = error.map(|error| error.saturating_add(self.nanos(1) as Nanos));
         Estimate { error, ..estimate }
             .within(earliest, if run.timed { run.now } else { Nanos::MAX })
     }

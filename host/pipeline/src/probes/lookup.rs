@@ -44,6 +44,9 @@ impl Firmware {
         if let Some(vector) = self.vector(name)? {
             return Ok(Found::Interrupt(vector));
         }
+        if name.trim().is_empty() {
+            return Err(self.refuse(name, "the name is empty", "look for a stray comma"));
+        }
         let Program { functions, variables, .. } = &self.program;
         let wanted = dotted(name);
         let mut matches: BTreeSet<String> =

@@ -43,14 +43,15 @@ impl Network {
             for name in &unique {
                 match firmware.find(name) {
                     Ok(subject) => found.push((name, subject)),
-                    Err(refusal) if refusal.unknown => refusals.push(refusal),
-                    Err(refusal) => return Err(Error::Probe(refusal.into())),
+                    Err(refusal) => refusals.push(refusal),
                 }
             }
             let mut probes = placer.place(&found);
             probes.longjmp = firmware.program.longjmp.clone();
             motes.into_iter().for_each(|mote| mote.instruments.probes = probes.clone());
         }
+        // The image that comes closest to having the name says why.
+        refusals.sort_by_key(|refusal| refusal.unknown);
         let is_nowhere = |name: &String| {
             refusals.iter().filter(|refusal| refusal.name == *name).count() == firmware_count
         };

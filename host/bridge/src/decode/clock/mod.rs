@@ -24,6 +24,8 @@ const MAX_AGE_NS: f64 = 1200e9;
 const STEP_BUCKETS: usize = 12;
 /// A packet that is so much later than it can be has waited for a route, and says nothing of the time.
 const STALE_NS: f64 = 0.5e9;
+/// If all are for so long, it is the mote that has lost time.
+const ALL_STALE_NS: f64 = 300e9;
 /// A correction changes an interval by at most one part in so many,
 const SLEW: f64 = 32.0;
 /// unless it is larger than this, and would take too long.
@@ -80,8 +82,8 @@ impl Estimate {
 pub struct Clock {
     buckets: Vec<Bucket>,
     fit: Option<Fit>,
-    /// How many of the last samples were left out as stale.
-    stale: usize,
+    /// When the first came of the last samples, if those were left out as stale.
+    stale_since: Option<Nanos>,
     /// For want of samples, what frames of unknown age say: the offset is no greater.
     ceiling: Option<f64>,
     /// The offset in use, and the mote's time at which it was last used.
@@ -96,11 +98,12 @@ impl Clock {
         let on_the_wire = u64::MAX >> (PHASES - 1).saturating_sub((length as f64 / step) as u32);
         let phases = on_the_wire.rotate_left((mote.rem_euclid(BATCH_NS) / step) as u32);
         let sample = Bucket { start: mote, mote, offset: began as f64 - mote, phases, link };
-        self.stale = if self.is_stale(&sample) { self.stale.saturating_add(1) } else { 0 };
-        if (1..STEP_BUCKETS).contains(&self.stale) {
+        self.stale_since = self.is_stale(&sample).then(|| self.stale_since.unwrap_or(began));
+        if self.stale_since.is_some_and(|since| (began.saturating_sub(since) as f64) < ALL_STALE_NS)
+        {
             return;
         }
-        if self.stale > 0 || self.is_far_too_early(&sample) {
+        if self.stale_since.take().is_some() || self.is_far_too_early(&sample) {
             self.buckets.clear();
         }
         if self.add(sample) {
@@ -115,9 +118,14 @@ impl Clock {
         self.ceiling = Some(self.ceiling.map_or(offset, |ceiling| ceiling.min(offset)));
     }
 
-    /// Whether samples that came at different times agree.
+    /// Whether the fit can be trusted. A packet can have waited for a route for any time, so by radio
+    /// that takes two which were made and came a second apart.
     pub fn is_confirmed(&self) -> bool {
-        matches!(&self.buckets[..], [first, .., last] if last.mote - first.mote >= 2.0 * BUCKET_NS)
+        let Some((first, last)) = self.buckets.first().zip(self.buckets.last()) else {
+            return false;
+        };
+        let made = last.mote - first.mote;
+        !last.link.radio || made.min(made + last.offset - first.offset) >= 1e9
     }
 
     /// Whether it has enough samples that one slow frame does no harm.
