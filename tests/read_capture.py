@@ -15,7 +15,8 @@ def main(path: str) -> None:
         count = summary.statistics.message_count
         print(json.dumps({"profile": reader.get_header().profile, "messages": count}))
         for _, channel, message in reader.iter_messages():
-            print(json.dumps({"topic": channel.topic, "data": list(message.data)}))
+            times = {"log_time": message.log_time, "publish_time": message.publish_time}
+            print(json.dumps({"topic": channel.topic, "data": list(message.data), **times}))
 
 
 if __name__ == "__main__":

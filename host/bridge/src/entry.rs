@@ -1,4 +1,4 @@
-use crate::probe;
+use crate::{Index, probe};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ pub enum Content {
     Tick,
     /// The decoder's state after the entries before this one, from which a reader can start.
     Checkpoint(Vec<u8>),
-    /// Entries are missing here, because the capture is damaged. This is never stored.
+    /// Entries are missing here, because the capture is damaged. It is stored as a number left out.
     Hole { offset: u64 },
 }
 
@@ -47,8 +47,22 @@ pub enum Control {
     Closed { source: SourceId, reason: String },
     /// The simulator has placed a probe.
     Probe(probe::Definition),
-    /// The simulator has something to say.
+    /// The host or the simulator has something to say.
     Warning { message: String },
+    /// The host's clock was set, and now puts the run's start at this time.
+    Clock { start_utc_ns: u64, step_ns: i64 },
+    /// A reader can start here.
+    Index(Index),
+    /// The first entry of a part other than the first, which has the number 1.
+    Part { number: u32 },
+    /// The last entry of a part other than the last.
+    Continued,
+    /// The first entry of a file that was cut from a run. Only the items in the window count.
+    Cut(Window),
+    /// Entries that the window does not need were left out. The next checkpoint stands for them.
+    Skipped,
+    /// Entries are missing here. The next checkpoint stands for them.
+    Missing { reason: String },
     /// The last entry.
     End,
     /// An entry of a later release.
@@ -76,6 +90,26 @@ impl Control {
     pub fn at(self, time: Duration) -> Entry {
         Entry { time, content: Content::Control(self) }
     }
+}
+
+/// A stretch of a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// The first moment in it.
+    pub since: Option<Moment>,
+    /// The first moment after it.
+    pub until: Option<Moment>,
+}
+
+/// An end of a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Moment {
+    /// Nanoseconds since the run's start.
+    #[serde(rename = "time_ns")]
+    Offset(u64),
+    /// Nanoseconds since 1970, by the host's clock as it then was.
+    #[serde(rename = "utc_ns")]
+    Utc(u64),
 }
 
 /// How to decode.

@@ -3,13 +3,17 @@
 //!
 //! Decoding is a pure function of the entries. A live run stores each before it decodes it, so a
 //! replay gives exactly what the live run gave.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod calendar;
 pub mod capture;
 mod decode;
 mod entry;
+mod index;
 pub mod port;
 pub mod probe;
 
+pub use calendar::{Calendar, Step};
 pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint};
-pub use entry::{Content, Control, Entry, Format, Opened, Options, SourceId};
+pub use entry::{Content, Control, Entry, Format, Moment, Opened, Options, SourceId, Window};
+pub use index::{Index, Overdue};

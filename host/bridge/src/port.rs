@@ -1,22 +1,35 @@
 //! Serial ports, and TCP connections that stand in for one.
 
 use serialport::SerialPort;
+use socket2::{SockRef, TcpKeepalive};
 use std::io::{self, ErrorKind, Read};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 /// A read gives up after this long, so that its thread can see that the run is over.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// A gateway that loses its power or its cable says nothing. So a silent one is asked this often
+/// whether it is there, and is given up after three questions with no answer.
+const KEEPALIVE: Duration = Duration::from_secs(5);
 const CONNECT_PATIENCE: Duration = Duration::from_secs(5);
 /// Long enough to discharge the capacitor between an Arduino's DTR and its reset pin.
 const RESET_PULSE: Duration = Duration::from_millis(100);
+
+/// How many ports one call of [`ready`] can wait for.
+pub const AT_ONCE: usize = if cfg!(unix) { usize::MAX } else { 1 };
+
+#[cfg(unix)]
+type Serial = serialport::TTYPort;
+#[cfg(windows)]
+type Serial = serialport::COMPort;
 
 /// Why a port cannot be opened.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open {name}: {cause}\n  help: {help}")]
 pub struct Error {
     name: String,
-    cause: String,
+    /// What the system said.
+    pub cause: String,
     help: String,
 }
 
@@ -34,9 +47,14 @@ pub enum Reset {
 
 /// An open port. A serial one has 8 data bits, no parity and one stop bit.
 pub struct Port {
-    input: Box<dyn Read + Send>,
+    input: Input,
     /// Why the board was not reset, though that was asked for.
     pub not_reset: Option<String>,
+}
+
+enum Input {
+    Serial(Serial),
+    Tcp(TcpStream),
 }
 
 impl Port {
@@ -48,19 +66,20 @@ impl Port {
             let help = "check the address, which is tcp://HOST:PORT. A MIB600 sends on port 10002";
             let stream = connect(address).map_err(|e| failed(e.to_string(), help.into()))?;
             let not_reset = wants_reset.then(|| "TCP has no DTR line".into());
-            return Ok(Self { input: Box::new(stream), not_reset });
+            return Ok(Self { input: Input::Tcp(stream), not_reset });
         }
         let _held = (reset == Reset::Avoid).then(|| keep_dtr_after_closing(name));
         let opened = at_any_rate_if_pty(name, baud, |baud| {
             let port = serialport::new(name, baud).timeout(PATIENCE);
             // Unix has raised DTR by now, and lowering it would prepare the next reset.
             let keep_low = reset == Reset::Avoid && cfg!(windows);
-            if keep_low { port.dtr_on_open(false) } else { port.preserve_dtr_on_open() }.open()
+            if keep_low { port.dtr_on_open(false) } else { port.preserve_dtr_on_open() }
+                .open_native()
         });
         let mut port = opened.map_err(|error| failed(error.to_string(), help(name, &error)))?;
-        let not_reset = wants_reset.then(|| pulse(&mut *port).err()).flatten();
+        let not_reset = wants_reset.then(|| pulse(&mut port).err()).flatten();
         let not_reset = not_reset.map(|error| format!("it has no DTR line ({error})"));
-        Ok(Self { input: Box::new(port), not_reset })
+        Ok(Self { input: Input::Serial(port), not_reset })
     }
 
     /// What has arrived, which is nothing after a short wait in vain. An error means that the port
@@ -68,24 +87,81 @@ impl Port {
     pub fn read(&mut self) -> io::Result<Vec<u8>> {
         use ErrorKind::{Interrupted, TimedOut, WouldBlock};
         let mut buffer = [0; 4096];
-        match self.input.read(&mut buffer) {
+        let read = match &mut self.input {
+            Input::Serial(port) => port.read(&mut buffer),
+            Input::Tcp(stream) => stream.read(&mut buffer),
+        };
+        match read {
             Ok(0) => Err(io::Error::other("the other end has hung up")),
             Ok(length) => Ok(buffer[..length].to_vec()),
+            // On Unix a socket's read ends with `WouldBlock`, and this is its keepalive.
+            Err(error)
+                if error.kind() == TimedOut && error.raw_os_error().is_some() && cfg!(unix) =>
+            {
+                Err(error)
+            }
             Err(error) if matches!(error.kind(), TimedOut | WouldBlock | Interrupted) => Ok(vec![]),
             Err(error) => Err(error),
         }
     }
 }
 
+/// Waits until some of the ports have bytes or are gone, and gives their places in `ports`.
+#[cfg(unix)]
+pub fn ready(ports: &[Port], patience: Duration) -> Vec<usize> {
+    use rustix::event::{PollFd, PollFlags, poll};
+    use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+    let mut all = Vec::from_iter(ports.iter().map(|port| {
+        let descriptor = match &port.input {
+            Input::Tcp(stream) => stream.as_fd(),
+            #[allow(unsafe_code, reason = "serialport gives its descriptor only as a number")]
+            // SAFETY: the port keeps it open until it is dropped, and is borrowed for all this call.
+            Input::Serial(port) => unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) },
+        };
+        PollFd::from_borrowed_fd(descriptor, PollFlags::IN)
+    }));
+    if poll(&mut all, patience.try_into().ok().as_ref()).is_err() {
+        // A signal, or no memory. The caller comes again, and must not spin.
+        std::thread::sleep(patience.min(Duration::from_millis(1)));
+    }
+    (0..all.len()).filter(|&at| !all[at].revents().is_empty()).collect()
+}
+
+/// Here the read itself waits.
+#[cfg(not(unix))]
+pub fn ready(ports: &[Port], patience: Duration) -> Vec<usize> {
+    if ports.is_empty() {
+        std::thread::sleep(patience);
+    }
+    (0..ports.len()).collect()
+}
+
 fn connect(address: &str) -> io::Result<TcpStream> {
     let mut failure = io::Error::other("the host has no address");
     for address in address.trim_end_matches('/').to_socket_addrs()? {
         match TcpStream::connect_timeout(&address, CONNECT_PATIENCE) {
-            Ok(stream) => return stream.set_read_timeout(Some(PATIENCE)).map(|()| stream),
+            // Whoever keeps trying a closed port of this computer is one day given that very port.
+            Ok(stream) if stream.local_addr().ok() == Some(address) => {
+                failure = ErrorKind::ConnectionRefused.into();
+            }
+            Ok(stream) => {
+                let keepalive = TcpKeepalive::new().with_time(KEEPALIVE).with_interval(KEEPALIVE);
+                #[cfg(unix)]
+                let keepalive = keepalive.with_retries(3);
+                SockRef::from(&stream).set_tcp_keepalive(&keepalive)?;
+                return stream.set_read_timeout(Some(PATIENCE)).map(|()| stream);
+            }
             Err(error) => failure = error,
         }
     }
     Err(failure)
+}
+
+/// Whether a name leads to a pseudo-terminal.
+pub fn is_pty(name: &str) -> bool {
+    let real = cfg!(unix).then(|| std::fs::canonicalize(name).ok()).flatten();
+    let path = real.map_or(name.into(), |path| path.display().to_string());
+    ["/dev/ttys", "/dev/pts/"].iter().any(|start| path.starts_with(start))
 }
 
 /// On macOS a pseudo-terminal refuses every baud rate. At 0, serialport sets none.
@@ -94,11 +170,7 @@ fn at_any_rate_if_pty<T, E>(
     baud: u32,
     open: impl Fn(u32) -> Result<T, E>,
 ) -> Result<T, E> {
-    open(baud).or_else(|error| {
-        let path = std::fs::canonicalize(name).map_or(name.into(), |p| p.display().to_string());
-        let is_pty = ["/dev/ttys", "/dev/pts/"].iter().any(|start| path.starts_with(start));
-        if is_pty { open(0).map_err(|_| error) } else { Err(error) }
-    })
+    open(baud).or_else(|error| if is_pty(name) { open(0).map_err(|_| error) } else { Err(error) })
 }
 
 /// Some cables have RTS in the place of DTR.
@@ -158,6 +230,18 @@ fn help(name: &str, error: &serialport::Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn a_connection_whose_other_end_is_dead_is_given_up_within_twenty_seconds() {
+        let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let stream = connect(&server.local_addr().unwrap().to_string()).unwrap();
+        let socket = SockRef::from(&stream);
+        let asking =
+            socket.tcp_keepalive_interval().unwrap() * socket.tcp_keepalive_retries().unwrap();
+        assert!(socket.keepalive().unwrap());
+        assert_eq!(socket.tcp_keepalive_time().unwrap() + asking, Duration::from_secs(20));
+    }
 
     #[test]
     fn a_pty_may_refuse_its_baud_rate_as_on_macos_but_a_real_port_may_not() {

@@ -28,13 +28,20 @@ pub struct Arguments {
     /// Keep DTR as it is, so that an Arduino runs on; on Unix, from the second capture on
     #[arg(long, conflicts_with = "reset")]
     no_reset: bool,
-    /// Stop after this long, as in 10s or 2h [default: at Ctrl-C, or when all ports have closed]
+    /// Do not wait for a source that closes, and end when the last has
+    #[arg(long)]
+    no_reconnect: bool,
+    /// The longest that a link's quickest bytes may take to arrive, on which the times' error
+    /// bounds rest [default: 1.5ms, or 20ms for tcp://]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    least_delay: Option<Duration>,
+    /// Stop after this long, as in 10s or 2h [default: at Ctrl-C]
     #[arg(long, value_parser = humantime::parse_duration)]
     duration: Option<Duration>,
     #[command(flatten)]
     saving: Saving,
     /// Only show the run
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "rotate_size", "rotate_every"])]
     no_save: bool,
     #[command(flatten)]
     showing: Showing,
@@ -48,11 +55,20 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (_, true) => Reset::Avoid,
         _ => Reset::Usual,
     };
-    let Arguments { ports, elfs, baud, duration, saving, no_save, showing, decoding, .. } =
-        arguments;
-    let destination = saving.destination().or_else(|| (!no_save).then(Destination::named_by_time));
-    let capture =
-        Capture { ports, elfs, baud, reset, duration, destination, options: decoding.options() };
+    let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
+    let named_by_time =
+        || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
+    let capture = Capture {
+        ports,
+        elfs,
+        baud,
+        reset,
+        reconnect: !arguments.no_reconnect,
+        least_delay,
+        duration,
+        destination: saving.destination().or_else(named_by_time),
+        options: arguments.decoding.options(),
+    };
     let mut printer = Printer::new(&showing)?;
     let summary = capture.run(&mut printer, &*crate::stop_flag()?)?;
     Ok(printer.finish(summary)?)

@@ -4,6 +4,7 @@
 mod boards;
 mod capture;
 mod completions;
+mod cut;
 mod doctor;
 mod flash;
 mod new;
@@ -15,6 +16,7 @@ mod run;
 mod saving;
 mod signals;
 mod sim;
+mod window;
 
 use clap::Parser;
 use motetrace_events::Severity;
@@ -35,6 +37,7 @@ enum Command {
     Flash(flash::Arguments),
     Ports(ports::Arguments),
     Replay(replay::Arguments),
+    Cut(cut::Arguments),
     Sim(sim::Arguments),
     New(new::Arguments),
     Vendor(new::VendorArguments),
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
         Command::Flash(arguments) => flash::run(arguments),
         Command::Ports(arguments) => ports::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Cut(arguments) => cut::run(arguments),
         Command::Sim(arguments) => sim::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Vendor(arguments) => new::vendor(arguments),

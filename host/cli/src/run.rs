@@ -86,7 +86,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         let (port, baud) =
             flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
         let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);
-        Capture { ports, elfs, baud, reset, duration, destination, options }
+        Capture { ports, elfs, baud, reset, duration, destination, options, ..Capture::default() }
             .run(&mut printer, &stop)?
     };
     Ok(printer.finish(summary)?)

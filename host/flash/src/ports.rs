@@ -98,9 +98,64 @@ impl Attached {
     }
 }
 
+/// What tells one port of a USB adapter when it returns, under whatever name.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    usb: Usb,
+    name: String,
+    /// Whether no other is known to have its serial number. Cheap ones have none, or all the same.
+    is_unique: bool,
+}
+
+impl Adapter {
+    /// That of `port`, which is among `all`.
+    pub fn of(port: &Attached, all: &[Attached]) -> Option<Self> {
+        let usb = port.usb.clone()?;
+        let mut adapter = Self { is_unique: usb.serial.is_some(), usb, name: port.name.clone() };
+        adapter.beware_of_twins(all);
+        Some(adapter)
+    }
+
+    /// Notes whether another that looks the same is among `all`, while this one has not moved.
+    pub fn beware_of_twins(&mut self, all: &[Attached]) {
+        let has_twin = self.alike(all).any(|port| !self.is_in_place(port));
+        self.is_unique &= !has_twin;
+    }
+
+    /// Keeps what was known of twins when it was `earlier`.
+    #[must_use]
+    pub fn succeeding(self, earlier: &Self) -> Self {
+        let had_twins = !earlier.is_unique && earlier.usb.serial == self.usb.serial;
+        Self { is_unique: self.is_unique && !had_twins, ..self }
+    }
+
+    /// The port among `all` that it is now: in its old socket, or anywhere if its number is its own.
+    pub fn find<'a>(&self, all: &'a [Attached]) -> Option<&'a Attached> {
+        match Vec::from_iter(self.alike(all))[..] {
+            [only] if self.is_unique => Some(only),
+            ref alike => alike.iter().copied().find(|port| self.is_in_place(port)),
+        }
+    }
+
+    fn alike<'a>(&self, all: &'a [Attached]) -> impl Iterator<Item = &'a Attached> {
+        let marks = |usb: &Usb| (usb.id, usb.serial.clone(), usb.interface);
+        all.iter().filter(move |port| port.usb.as_ref().map(marks) == Some(marks(&self.usb)))
+    }
+
+    fn is_in_place(&self, port: &Attached) -> bool {
+        match &self.usb.socket {
+            Some(socket) => {
+                port.usb.as_ref().is_some_and(|usb| usb.socket.as_ref() == Some(socket))
+            }
+            None => port.name == self.name,
+        }
+    }
+}
+
 /// The listed port that has this name, or that a link of this name leads to.
-pub(crate) fn find<'a>(name: &str, all: &'a [Attached]) -> Option<&'a Attached> {
-    all.iter().find(|port| real_name(&port.name) == real_name(name))
+pub fn find<'a>(name: &str, all: &'a [Attached]) -> Option<&'a Attached> {
+    let name = real_name(name);
+    all.iter().find(|port| real_name(&port.name) == name)
 }
 
 /// The same for all names of one port, as long as it is attached.

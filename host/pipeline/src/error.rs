@@ -9,8 +9,34 @@ pub enum Error {
     Exists(String),
     #[error("cannot create {0}: {1}")]
     Create(String, io::Error),
-    #[error("cannot write to {0}: {1}\n  help: what it holds so far can be replayed")]
+    #[error(
+        "cannot write to {0}: {1}\n  help: the run ends here. What was saved so far can be replayed \
+         as it is"
+    )]
     Write(String, capture::Error),
+    #[error("cannot write {0}: {1}")]
+    Cut(String, capture::Error),
+    #[error("interrupted; no file was written")]
+    Interrupted,
+    #[error("{} are not parts of one run\n  help: cut each by itself", .0.join(" and "))]
+    SeveralRuns(Vec<String>),
+    #[error("{0} has nothing in that window\n  help: {1}")]
+    Outside(String, String),
+    #[error(
+        "--until is not after --since\n  help: a length such as 60s counts from the run's start, \
+         for both"
+    )]
+    Backwards,
+    #[error(
+        "{0} has no times in UTC, since it was not captured live\n  help: count from its start, as \
+         in `--since 90s`"
+    )]
+    NoUtc(String),
+    #[error(
+        "the end of {0} is not known before it is read\n  help: count from its start, as in \
+         `--since 90s`"
+    )]
+    NoEnd(String),
     #[error("cannot read {0}: {1}")]
     Read(String, capture::Error),
     #[error("{0} is an ELF file\n  help: run it with `motetrace sim`, or pass it with --elf")]

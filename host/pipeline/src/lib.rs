@@ -2,29 +2,47 @@
 //! motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+mod backlog;
+mod clock;
+mod cut;
 mod delays;
 mod error;
+mod files;
 mod inputs;
+mod listen;
 mod live;
+mod moment;
 mod network;
+mod parts;
+mod player;
 mod probes;
 #[cfg(unix)]
 mod pty;
+mod queue;
 mod recall;
+mod reconnect;
 mod replay;
 mod run;
 mod simulate;
 mod simulator;
 mod sources;
+mod splice;
 mod store;
+mod stored;
 mod topology;
+mod whereabouts;
+mod window;
 
+pub use cut::Cut;
 pub use error::Error;
 pub use live::Capture;
+pub use moment::Bound;
 pub use network::Network;
+pub use parts::{Destination, Rotation};
 pub use probes::Refusal;
 pub use replay::Replay;
 pub use run::View;
 pub use simulate::{Pace, Simulation};
 pub use simulator::Simulator;
-pub use store::Destination;
+pub use store::record;
+pub use window::Bounds;

@@ -1,21 +1,25 @@
 //! A run from serial ports.
 //!
-//! Each port has a thread, and one more stores what they read. Decoding and showing come after
-//! that, so a slow terminal delays neither the ports nor the file.
+//! One thread reads the ports, one stores and decodes, and the caller's shows. So a slow disk does
+//! not move the times of arrival, and a slow terminal delays neither the ports nor the file.
 
-use crate::Error;
+use crate::backlog::{self, Backlog};
+use crate::clock::{Clock, Ticker};
+use crate::listen::Shared;
+use crate::queue::{Receiver, queue};
 use crate::recall::Recall;
-use crate::run::{self, Run, TICK, View};
+use crate::run::{self, Run, View};
 use crate::sources::Sources;
-use crate::store::{Destination, Store};
-use motetrace_bridge::port::{Port, Reset};
-use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
-use motetrace_events::{Notice, Severity, Summary};
+use crate::store::Store;
+use crate::{Destination, Error};
+use motetrace_bridge::port::Reset;
+use motetrace_bridge::{Content, Control, Entry, Opened, Options};
+use motetrace_events::{Notice, Output, Severity, Summary};
 use motetrace_flash::Remembered;
+use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 /// What to capture.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +32,11 @@ pub struct Capture {
     pub baud: Option<u32>,
     /// What opening a port does to an Arduino.
     pub reset: Reset,
-    /// Without one, until all ports have closed.
+    /// Whether a source that is gone is waited for.
+    pub reconnect: bool,
+    /// The quickest bytes take no longer than this to arrive. Without it, as the kind of source has.
+    pub least_delay: Option<Duration>,
+    /// Without one, until all ports have closed and none is waited for.
     pub duration: Option<Duration>,
     /// Where to save it.
     pub destination: Option<Destination>,
@@ -42,48 +50,40 @@ impl Capture {
         self.destination.iter().try_for_each(Destination::check)?;
         let remembered = Remembered::of_user();
         let mut sources = Sources::of(self, &remembered)?;
-        let (start, utc) = (Instant::now(), SystemTime::now());
-        let ports = sources.open(self.reset)?;
-        let preamble = self.preamble(&sources, utc);
+        let clock = Clock::start();
+        let listeners = sources.open(self)?;
+        let opened = sources.present().cloned().map(Control::Opened);
+        let preamble =
+            run::preamble(Some(clock.start_utc_ns), &self.options, opened, &sources.images);
         let store = Store::create(self.destination.as_ref(), &preamble)?;
         let notices = self.notices(&sources);
         // Whoever names the firmware wants to be told if a mote runs another.
-        let recall =
-            self.elfs.is_empty().then(|| Recall::new(remembered, &preamble, &sources.images));
+        let recall = self.elfs.is_empty().then(|| Recall::new(remembered, &sources.images));
+        let recorder = Recorder { store, recall, absent: sources.absent().cloned().collect() };
 
-        let over = || {
-            stop.load(Ordering::Relaxed) || self.duration.is_some_and(|end| start.elapsed() >= end)
-        };
-        let mut run = Run::new(&Options::default(), Summary::default(), view);
+        let is_over =
+            || stop.load(Ordering::Relaxed) || self.duration.is_some_and(|end| clock.now() >= end);
+        let ticker = Ticker::new(clock.start_utc_ns, clock.now()).into();
+        let shared = &Shared { clock, ticker, is_over: &is_over };
+        let ((arrive, arrivals), (pass_on, outputs)) = (queue(), queue());
+        let mut backlog = Backlog::new(pass_on, backlog::MAX_BYTES, self.destination.is_some());
         std::thread::scope(|scope| {
-            let (arrive, arrivals) = mpsc::channel();
-            let (pass_on, stored) = mpsc::channel();
-            for (source, port) in (0..).zip(ports) {
+            for listener in listeners {
                 let arrive = arrive.clone();
-                scope.spawn(move || listen(source, port, start, &over, &arrive));
+                scope.spawn(move || listener.run(shared, &arrive));
             }
             drop(arrive);
-            let recorder = scope.spawn(move || record(store, recall, start, &arrivals, &pass_on));
-            let shown = show(&mut run, notices, &preamble, &stored);
+            let recording = scope.spawn(move || {
+                let outcome = recorder.run(&preamble, &arrivals, &mut backlog);
+                stop.store(true, Ordering::Relaxed);
+                outcome
+            });
+            let shown = show(notices, &outputs, view).map_err(Error::View);
             stop.store(true, Ordering::Relaxed);
-            recorder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(shown)
-        })?;
-        run.finish()
-    }
-
-    fn preamble(&self, sources: &Sources, utc: SystemTime) -> Vec<Entry> {
-        let since_epoch = utc.duration_since(SystemTime::UNIX_EPOCH).ok();
-        let start_utc_ns = since_epoch.map(|time| time.as_nanos() as u64);
-        let opened = (0..).zip(&sources.ports).map(|(source, port)| {
-            Control::Opened(Opened {
-                source,
-                name: port.name.clone(),
-                baud: Some(port.baud),
-                node: port.node,
-                least_delay_ns: None,
-            })
-        });
-        run::preamble(start_utc_ns, &self.options, opened, &sources.images)
+            let summary =
+                recording.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            shown.map(|()| summary)
+        })
     }
 
     fn notices(&self, sources: &Sources) -> Vec<Notice> {
@@ -95,80 +95,53 @@ impl Capture {
     }
 }
 
-fn listen(
-    source: SourceId,
-    mut port: Port,
-    start: Instant,
-    over: &dyn Fn() -> bool,
-    to: &Sender<Entry>,
-) {
-    while !over() {
-        // If nobody listens any more, the run is about to be over.
-        match port.read() {
-            Ok(bytes) if bytes.is_empty() => {}
-            Ok(bytes) => {
-                let _ = to.send(Entry {
-                    time: start.elapsed(),
-                    content: Content::Bytes { source, bytes },
-                });
-            }
-            Err(error) => {
-                let _ = to.send(
-                    Control::Closed { source, reason: error.to_string() }.at(start.elapsed()),
-                );
-                return;
-            }
+struct Recorder {
+    store: Store,
+    recall: Option<Recall>,
+    /// The sources that have not been open yet.
+    absent: Vec<Opened>,
+}
+
+impl Recorder {
+    /// Stores and decodes all arrivals, until each listener has ended.
+    fn run(
+        mut self,
+        preamble: &[Entry],
+        arrivals: &Receiver<Entry>,
+        view: &mut dyn View,
+    ) -> Result<Summary, Error> {
+        let mut run = Run::new(&Options::default(), Summary::default(), view);
+        preamble.iter().try_for_each(|entry| run.push(entry))?;
+        let mut outcome = Ok(());
+        while outcome.is_ok()
+            && let Some(mut burst) = arrivals.burst()
+        {
+            outcome = burst.try_for_each(|entry| self.take(entry, &mut run)).and(run.pause());
         }
+        let summary = outcome.and(self.store.finish(run))?;
+        for Opened { name, .. } in self.absent {
+            let error = Severity::Error.notice(format!("{name} was missing for the whole run"));
+            view.show(&error.into()).map_err(Error::View)?;
+        }
+        Ok(summary)
+    }
+
+    fn take(&mut self, entry: Entry, run: &mut Run<'_>) -> Result<(), Error> {
+        if let Content::Control(Control::Opened(opened)) = &entry.content {
+            self.absent.retain(|absent| absent.source != opened.source);
+        }
+        let time = entry.time;
+        self.store.record(entry, run)?;
+        let tables = self.recall.as_mut().map(|recall| recall.after(time, &mut run.decoder));
+        tables.into_iter().flatten().try_for_each(|entry| self.store.record(entry, run))
     }
 }
 
-/// Stores all arrivals, and ticks, until each port's thread has ended.
-fn record(
-    mut store: Store,
-    mut recall: Option<Recall>,
-    start: Instant,
-    arrivals: &Receiver<Entry>,
-    stored: &Sender<Entry>,
-) -> Result<(), Error> {
-    let mut next_tick = TICK;
-    loop {
-        let now = start.elapsed();
-        let next = match next_tick.checked_sub(now) {
-            Some(wait) => arrivals.recv_timeout(wait),
-            None => {
-                next_tick = now + TICK;
-                Ok(Entry { time: now, content: Content::Tick })
-            }
-        };
-        match next {
-            Ok(entry) => {
-                let tables = recall.as_mut().map(|recall| recall.before(&entry));
-                for mut entry in tables.into_iter().flatten().chain([entry]) {
-                    store.write(&mut entry)?;
-                    // The file is completed even if the view has failed.
-                    let _ = stored.send(entry);
-                }
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return store.finish(),
-        }
-    }
-}
-
-fn show(
-    run: &mut Run<'_>,
-    notices: Vec<Notice>,
-    preamble: &[Entry],
-    stored: &Receiver<Entry>,
-) -> Result<(), Error> {
-    notices
-        .into_iter()
-        .try_for_each(|notice| run.view.show(&notice.into()))
-        .map_err(Error::View)?;
-    preamble.iter().try_for_each(|entry| run.push(entry))?;
-    while let Ok(entry) = stored.recv() {
-        [entry].into_iter().chain(stored.try_iter()).try_for_each(|entry| run.push(&entry))?;
-        run.pause()?;
+fn show(notices: Vec<Notice>, outputs: &Receiver<Output>, view: &mut dyn View) -> io::Result<()> {
+    notices.into_iter().try_for_each(|notice| view.show(&notice.into()))?;
+    while let Some(mut burst) = outputs.burst() {
+        burst.try_for_each(|output| view.show(&output))?;
+        view.pause()?;
     }
     Ok(())
 }

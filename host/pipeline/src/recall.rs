@@ -1,10 +1,6 @@
 //! Brings the tables of flashed firmware into a live run, when a mote turns out to need one.
-//!
-//! A table must be among the entries before the bytes with the hello that names it, or a replay
-//! would differ. So a decoder that has no tables reads each entry first, only to find the hellos.
 
-use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::Summary;
+use motetrace_bridge::{Content, Control, Decoder, Entry};
 use motetrace_flash::{Firmware, Remembered};
 use motetrace_image::Image;
 use std::collections::{HashSet, VecDeque};
@@ -15,7 +11,6 @@ const REPEAT_AFTER: Duration = Duration::from_secs(1);
 
 pub struct Recall {
     remembered: Remembered,
-    scout: Decoder,
     /// The identities whose tables are in the run.
     known: HashSet<u32>,
     /// Whether the run names images, so that other firmware is a surprise.
@@ -24,21 +19,16 @@ pub struct Recall {
 }
 
 impl Recall {
-    pub fn new(remembered: Remembered, preamble: &[Entry], images: &[Image]) -> Self {
-        let mut scout = Decoder::new(&Options::default(), Summary::default());
-        let controls = preamble.iter().filter(|entry| matches!(entry.content, Content::Control(_)));
-        controls.for_each(|entry| drop(scout.push(entry)));
+    pub fn new(remembered: Remembered, images: &[Image]) -> Self {
         let tables = images.iter().filter_map(|image| image.table.as_ref());
         let known = tables.map(|table| table.identity().0).collect();
-        Self { remembered, scout, known, has_images: !images.is_empty(), repeats: VecDeque::new() }
+        Self { remembered, known, has_images: !images.is_empty(), repeats: VecDeque::new() }
     }
 
-    /// The entries that must come before this one.
-    pub fn before(&mut self, entry: &Entry) -> Vec<Entry> {
-        let time = entry.time;
+    /// The entries that must follow at once on the one that `decoder` has had at `time`.
+    pub fn after(&mut self, time: Duration, decoder: &mut Decoder) -> Vec<Entry> {
         let mut entries = Vec::from_iter(self.repeats.pop_front_if(|repeat| repeat.time <= time));
-        drop(self.scout.push(entry));
-        for identity in self.scout.take_unknown_firmware() {
+        for identity in decoder.take_unknown_firmware() {
             if !self.known.contains(&identity.0)
                 && let Some(Firmware { name, table }) = self.remembered.firmware(identity)
             {

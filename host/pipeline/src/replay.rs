@@ -1,24 +1,24 @@
 //! A run from files: captures, or the raw bytes that another tool saved.
 
-use crate::Error;
-use crate::run::{self, Run, View};
-use flate2::read::MultiGzDecoder;
-use motetrace_bridge::{Content, Control, Entry, Opened, Options, capture};
+use crate::files::{Named, Unpacked};
+use crate::player::Player;
+use crate::run::{self, View};
+use crate::splice::{self, Sink};
+use crate::stored::{self, Input, StoredRun};
+use crate::window::{self, Narrowing};
+use crate::{Bounds, Error};
+use motetrace_bridge::{Calendar, Content, Control, Entry, Opened, Options};
 use motetrace_events::{Severity, Summary};
 use motetrace_image::Image;
-use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::time::Duration;
 
-const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B, 0x08];
-/// Enough to tell what a file is.
-const SNIFF_BYTES: u64 = 8;
-
 /// What to replay.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Replay {
-    /// Files, or `-` for standard input. Each is a run of its own; the totals are added up.
+    /// Files, or `-` for standard input. The parts of a run are one run, and any other file is a
+    /// run of its own. The totals are added up.
     pub inputs: Vec<PathBuf>,
     /// Whether to read them as captures even if they do not start like one.
     pub as_captures: bool,
@@ -26,86 +26,84 @@ pub struct Replay {
     pub elfs: Vec<PathBuf>,
     /// These come before those that a capture holds.
     pub options: Options,
+    /// What to show of each run.
+    pub bounds: Bounds,
 }
-
-type Input = Box<dyn Read>;
 
 impl Replay {
     /// Reads all inputs.
     pub fn run(&self, view: &mut dyn View) -> Result<Summary, Error> {
         let tables = run::tables(&run::load_images(&self.elfs)?);
-        self.inputs.iter().try_fold(Summary::default(), |so_far, path| {
-            let mut run = Run::new(&self.options, so_far, view);
-            tables.iter().try_for_each(|table| run.push(table))?;
-            self.read(path, &mut run)?;
-            run.finish()
+        let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
+        inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
+            Input::Capture(run) => self.capture(run, tables.clone(), so_far, view),
+            Input::Other(file, content) => {
+                let content = content.map_or_else(|| file.unpack(), Ok)?;
+                self.other(&file, content, tables.clone(), so_far, view)
+            }
         })
     }
 
-    fn read(&self, path: &Path, run: &mut Run<'_>) -> Result<(), Error> {
-        let from_stdin = path == Path::new("-");
-        let name = if from_stdin { "standard input".into() } else { path.display().to_string() };
-        let open = || -> io::Result<(Vec<u8>, Input)> {
-            let (start, input) = sniff(if from_stdin {
-                Box::new(io::stdin())
-            } else {
-                Box::new(File::open(path)?)
-            })?;
-            if start.starts_with(GZIP_MAGIC) {
-                return sniff(Box::new(MultiGzDecoder::new(input)));
-            }
-            Ok((start, input))
-        };
-        let (start, input) = open().map_err(|error| Error::Read(name.clone(), error.into()))?;
-        if capture::is_capture(&start) || self.as_captures {
-            read_capture(&name, input, run)
-        } else if Image::is_elf(&start) {
-            Err(Error::ElfAsInput(name))
+    fn capture(
+        &self,
+        mut run: StoredRun,
+        mut preamble: Vec<Entry>,
+        so_far: Summary,
+        view: &mut dyn View,
+    ) -> Result<Summary, Error> {
+        let plan =
+            run.plan(self.bounds, Duration::from_nanos(self.options.wait_ns.unwrap_or(0)))?;
+        preamble.extend(run.preamble());
+        let narrowing = Narrowing::new(plan.window, plan.calendar.clone());
+        let mut player = Player::new(&self.options, preamble, narrowing, so_far, view)?;
+        splice::read(&mut run, &plan, &mut player)?;
+        let summary = player.finish()?;
+        if !self.bounds.is_all() && player.screen.shown == 0 {
+            let end = plan.last.map_or(player.screen.time, |last| last.time);
+            let help =
+                window::describe(&player.screen.narrowing.calendar, run.parts[0].start(), end);
+            let message = format!("{} has nothing in that window", run.name());
+            player.tell(Severity::Warning.notice(message).help(help))?;
+        }
+        Ok(summary)
+    }
+
+    fn other(
+        &self,
+        file: &Named,
+        content: Unpacked,
+        mut preamble: Vec<Entry>,
+        so_far: Summary,
+        view: &mut dyn View,
+    ) -> Result<Summary, Error> {
+        let (name, Unpacked { start, mut stream, .. }) = (&file.name, content);
+        if Image::is_elf(&start) {
+            return Err(Error::ElfAsInput(name.clone()));
         } else if motetrace_text::is_utf16(&start) {
-            read_stream(&name, motetrace_text::to_utf8(input), run)
-        } else {
-            read_stream(&name, input, run)
+            stream = Box::new(motetrace_text::to_utf8(stream));
         }
-    }
-}
-
-/// The first bytes, and the input with them still in it.
-fn sniff(mut input: Input) -> io::Result<(Vec<u8>, Input)> {
-    let mut start = Vec::new();
-    (&mut input).take(SNIFF_BYTES).read_to_end(&mut start)?;
-    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
-}
-
-fn read_capture(name: &str, input: Input, run: &mut Run<'_>) -> Result<(), Error> {
-    let unreadable = |error| Error::Read(name.into(), error);
-    let mut last = None;
-    for entry in capture::Reader::new(input).map_err(unreadable)? {
-        run.push(last.insert(entry.map_err(unreadable)?))?;
-    }
-    let notice = match last.map(|entry| entry.content) {
-        Some(Content::Control(Control::End)) => return Ok(()),
-        Some(_) => {
-            Severity::Warning.notice(format!("{name} is cut short; all that is whole was read"))
-        }
-        None => Severity::Error.notice(format!("{name} holds no intact part of a capture")),
-    };
-    run.view.show(&notice.into()).map_err(Error::View)
-}
-
-fn read_stream(name: &str, mut input: impl Read, run: &mut Run<'_>) -> Result<(), Error> {
-    let time = Duration::ZERO;
-    run.push(&Control::Opened(Opened { name: name.into(), ..Opened::default() }).at(time))?;
-    let mut buffer = vec![0; 64 * 1024];
-    loop {
-        match input.read(&mut buffer) {
-            Ok(0) => return Ok(()),
-            Ok(length) => {
-                let content = Content::Bytes { source: 0, bytes: buffer[..length].to_vec() };
-                run.push(&Entry { time, content })?;
-                run.pause()?;
+        let (time, calendar) = (Duration::ZERO, Calendar::default());
+        preamble.push(Control::Opened(Opened { name: name.clone(), ..Opened::default() }).at(time));
+        let narrowing = Narrowing::new(self.bounds.resolve(name, &calendar, None)?, calendar);
+        let mut player = Player::new(&self.options, preamble, narrowing, so_far, view)?;
+        let mut buffer = vec![0; 64 * 1024];
+        loop {
+            match stream.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(length) => {
+                    let content = Content::Bytes { source: 0, bytes: buffer[..length].to_vec() };
+                    player.take(Entry { time, content })?;
+                    player.screen.view.pause().map_err(Error::View)?;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(file.unreadable(error)),
             }
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(Error::Read(name.into(), error.into())),
         }
+        let summary = player.finish()?;
+        if let count @ 1.. = player.screen.untimed {
+            let message = format!("{count} items of {name} have no time, and so are in no window");
+            player.tell(Severity::Warning.notice(message))?;
+        }
+        Ok(summary)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Output, Summary};
+use motetrace_events::{Notice, Output, Severity, Summary};
 use motetrace_image::Image;
 use std::io;
 use std::path::PathBuf;
@@ -10,6 +10,9 @@ use std::time::Duration;
 
 /// How often a live or simulated run notes that time has passed.
 pub const TICK: Duration = Duration::from_millis(100);
+
+/// The decoder gives nearly all items sooner than this after their time, even those from a radio.
+const PROMPT: Duration = Duration::from_secs(20);
 
 /// Shows a run as it goes.
 pub trait View {
@@ -24,26 +27,68 @@ pub trait View {
 pub struct Run<'a> {
     pub decoder: Decoder,
     pub view: &'a mut dyn View,
+    /// The earliest time of the items since this was last taken.
+    oldest: Option<Duration>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(options: &Options, so_far: Summary, view: &'a mut dyn View) -> Self {
-        Self { decoder: Decoder::new(options, so_far), view }
+        Self { decoder: Decoder::new(options, so_far), view, oldest: None }
     }
 
     pub fn push(&mut self, entry: &Entry) -> Result<(), Error> {
-        self.decoder.push(entry).try_for_each(|output| self.view.show(&output)).map_err(Error::View)
+        let mut outputs =
+            remark(entry).map(Output::from).into_iter().chain(self.decoder.push(entry));
+        let shown = outputs.try_for_each(|output| {
+            self.oldest = self.oldest.into_iter().chain(time(&output)).min();
+            self.view.show(&output)
+        });
+        shown.map_err(Error::View)
     }
 
     pub fn pause(&mut self) -> Result<(), Error> {
         self.view.pause().map_err(Error::View)
     }
 
-    pub fn finish(self) -> Result<Summary, Error> {
-        let (outputs, summary) = self.decoder.finish();
-        outputs.iter().try_for_each(|output| self.view.show(output)).map_err(Error::View)?;
-        Ok(summary)
+    pub fn take_oldest(&mut self) -> Option<Duration> {
+        self.oldest.take()
     }
+
+    /// Gives the totals, and the earliest time of the items that were still held back.
+    pub fn finish(self) -> (Result<Summary, Error>, Option<Duration>) {
+        let (outputs, summary) = self.decoder.finish();
+        let shown = outputs.iter().try_for_each(|output| self.view.show(output));
+        (shown.map(|()| summary).map_err(Error::View), outputs.iter().filter_map(time).min())
+    }
+}
+
+fn time(output: &Output) -> Option<Duration> {
+    if let Output::Item(item) = output { item.time } else { None }
+}
+
+/// An item that comes later than this after its time is overdue, in the run with this preamble.
+pub fn promptness(preamble: &[Entry]) -> Duration {
+    let wait_ns = preamble.iter().find_map(|entry| match &entry.content {
+        Content::Control(Control::Run { options, .. }) => options.wait_ns,
+        _ => None,
+    });
+    PROMPT + Duration::from_nanos(wait_ns.unwrap_or(0))
+}
+
+/// What there is to say of an entry that is about the host, and so nothing to the decoder.
+pub fn remark(entry: &Entry) -> Option<Notice> {
+    let Content::Control(Control::Clock { step_ns, .. }) = entry.content else { return None };
+    let way = if step_ns < 0 { "back" } else { "forward" };
+    let (step, time) = (step_ns.unsigned_abs() as f64 / 1e9, entry.time.as_secs_f64());
+    let message =
+        format!("the host's clock was set {way} by {step:.3} s, at {time:.1} s of the run");
+    Some(Severity::Warning.notice(message).help("the run's own times go on evenly"))
+}
+
+/// Says that a stored run has nothing from `start` to `end`.
+pub fn missing(reason: &str, start: Duration, end: Duration) -> Notice {
+    let [start, end] = [start, end].map(|time| time.as_secs_f64());
+    Severity::Warning.notice(format!("{reason}, so the run lacks {start:.1} s to {end:.1} s"))
 }
 
 /// Loads the files given with `--elf`.

@@ -2,8 +2,8 @@
 
 use crate::network::Node;
 use crate::run::{self, Run, TICK, View};
-use crate::store::{Destination, Store};
-use crate::{Error, Network, Simulator, delays};
+use crate::store::Store;
+use crate::{Destination, Error, Network, Simulator, delays};
 use motetrace_bridge::probe::Hit;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
@@ -73,7 +73,7 @@ impl Simulation {
         let outcome = reports
             .take_while(|_| !stop.load(Ordering::Relaxed) && !has_ended.get())
             .try_for_each(|report| {
-                let Some(mut entry) = self.entry(report?) else { return Ok(()) };
+                let Some(entry) = self.entry(report?) else { return Ok(()) };
                 if self.pace != Pace::Fast {
                     run.pause()?;
                     sleep(entry.time.saturating_sub(start.elapsed()));
@@ -81,18 +81,15 @@ impl Simulation {
                 if let Content::Bytes { source, bytes } = &entry.content {
                     ptys.get(usize::from(*source)).into_iter().for_each(|pty| pty.send(bytes));
                 }
-                store.write(&mut entry)?;
-                run.push(&entry)?;
+                store.record(entry, &mut run)?;
                 has_ended.set(end_on.is_some() && !run.decoder.is_awaiting());
                 Ok(())
             });
-        let stored = store.finish();
-        outcome.and(stored)?;
+        let summary = outcome.and(store.finish(run))?;
         if !ptys.is_empty() {
             // Closing a pseudo-terminal discards what its reader has not yet taken.
             sleep(3 * TICK);
         }
-        let summary = run.finish()?;
         if let Some(name) = end_on.filter(|_| !has_ended.get()) {
             let warning =
                 Severity::Warning.notice(format!("the run ended before any event `{name}`"));

@@ -1,28 +1,35 @@
 //! Turns what a capture was given into ports, their baud rates, and tables.
 
+use crate::listen::Listener;
+use crate::reconnect::{self, Sought};
+use crate::whereabouts::Whereabouts;
 use crate::{Capture, Error, run};
-use motetrace_bridge::port::{Port, Reset};
+use motetrace_bridge::Opened;
+use motetrace_bridge::port::{self, Port};
 use motetrace_events::{Notice, Severity};
 use motetrace_flash::ports::{self, real_name};
 use motetrace_flash::{Deployment, Remembered, Tap};
 use motetrace_image::Image;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
 
 /// What the Mica family and TinyOS use.
 const USUAL_BAUD: u32 = 57_600;
+/// A gateway gathers bytes before it sends them, and its network adds to that.
+const LEAST_DELAY_OF_TCP: Duration = Duration::from_millis(20);
 
-pub struct Source {
-    pub name: String,
-    pub baud: u32,
-    /// Whose bytes they are if they do not say.
-    pub node: Option<u16>,
+struct Source {
+    opened: Opened,
+    baud: u32,
     /// Whether it comes from a deployment, and was not named itself.
     deployed: bool,
+    is_present: bool,
 }
 
 pub struct Sources {
-    pub ports: Vec<Source>,
+    ports: Vec<Source>,
     pub images: Vec<Image>,
     pub notices: Vec<Notice>,
 }
@@ -44,7 +51,7 @@ impl Sources {
             }
         }
         let mut names = HashSet::new();
-        for (Tap { port, baud, board_baud, node }, deployed) in taps {
+        for (source, (Tap { port, baud, board_baud, node }, deployed)) in (0..).zip(taps) {
             if !names.insert(real_name(&port)) {
                 return Err(Error::Twice(port));
             }
@@ -53,41 +60,84 @@ impl Sources {
                 Some(baud) => baud,
                 None => only_baud(&given)?.or_else(flashed).or(board_baud).unwrap_or(USUAL_BAUD),
             };
-            all.ports.push(Source { name: port, baud, node, deployed });
+            let usual_delay = port.starts_with("tcp://").then_some(LEAST_DELAY_OF_TCP);
+            let least_delay = capture.least_delay.or(usual_delay);
+            let least_delay_ns =
+                least_delay.map(|delay| delay.as_nanos().try_into().unwrap_or(u64::MAX));
+            let opened = Opened { source, name: port, baud: Some(baud), node, least_delay_ns };
+            all.ports.push(Source { opened, baud, deployed, is_present: false });
         }
         Ok(all)
     }
 
-    /// Opens the ports, and keeps those that opened. One missing board of a deployment fails the run
-    /// in the end, but does not cost the traces of the others.
-    pub fn open(&mut self, reset: Reset) -> Result<Vec<Port>, Error> {
-        let (mut opened, mut missing) = (Vec::new(), Vec::new());
-        for source in std::mem::take(&mut self.ports) {
-            match Port::open(&source.name, source.baud, reset) {
+    /// Opens the ports, and gives those who will read them.
+    pub fn open(&mut self, capture: &Capture) -> Result<Vec<Listener>, Error> {
+        let attached = if capture.reconnect { ports::attached() } else { Vec::new() };
+        let (mut listeners, mut sought) = (Vec::new(), Vec::new());
+        for group in self.ports.chunks(port::AT_ONCE) {
+            let (to_listener, returns) = mpsc::channel();
+            listeners.push(Listener::new(returns));
+            for Source { opened, .. } in group.iter().filter(|_| capture.reconnect) {
+                let whereabouts = Whereabouts::of(&opened.name, &attached);
+                sought.push(Sought::new(
+                    whereabouts,
+                    opened.clone(),
+                    capture.reset,
+                    to_listener.clone(),
+                ));
+            }
+        }
+        let mut seekers = reconnect::seekers(sought);
+        for (at, port) in self.open_each(capture)?.into_iter().enumerate() {
+            let source = self.ports[at].opened.source;
+            listeners[at / port::AT_ONCE].adopt(source, port, seekers.remove(&source));
+        }
+        Ok(listeners)
+    }
+
+    /// One missing board of a deployment does not cost the traces of the others.
+    fn open_each(&mut self, capture: &Capture) -> Result<Vec<Option<Port>>, Error> {
+        let (mut all, mut missing) = (Vec::new(), Vec::new());
+        for source in &mut self.ports {
+            let name = &source.opened.name;
+            match Port::open(name, source.baud, capture.reset) {
                 Ok(port) => {
                     self.notices.extend(port.not_reset.iter().map(|reason| {
-                        let name = &source.name;
                         Severity::Warning
                             .notice(format!("cannot reset the board on {name}: {reason}"))
                     }));
-                    self.ports.push(source);
-                    opened.push(port);
+                    source.is_present = true;
+                    all.push(Some(port));
                 }
-                Err(error) if source.deployed => missing.push(error),
+                Err(error) if source.deployed => {
+                    missing.push(error);
+                    all.push(None);
+                }
                 Err(error) => return Err(error.into()),
             }
         }
-        if opened.is_empty() && !missing.is_empty() {
+        if missing.len() == all.len() && !missing.is_empty() {
             return Err(missing.remove(0).into());
         }
-        self.notices.extend(missing.iter().map(|error| Severity::Error.notice(error.to_string())));
-        Ok(opened)
+        self.notices
+            .extend(missing.iter().map(|error| Severity::Warning.notice(error.to_string())));
+        Ok(all)
+    }
+
+    /// Those that were opened.
+    pub fn present(&self) -> impl Iterator<Item = &Opened> {
+        self.ports.iter().filter(|source| source.is_present).map(|source| &source.opened)
+    }
+
+    pub fn absent(&self) -> impl Iterator<Item = &Opened> {
+        self.ports.iter().filter(|source| !source.is_present).map(|source| &source.opened)
     }
 
     /// As in `COM3, COM4 at 57600 baud`.
     pub fn describe(&self) -> String {
-        let groups = self.ports.chunk_by(|a, b| a.baud == b.baud).map(|group| {
-            let names = Vec::from_iter(group.iter().map(|port| &*port.name));
+        let present = Vec::from_iter(self.ports.iter().filter(|source| source.is_present));
+        let groups = present.chunk_by(|a, b| a.baud == b.baud).map(|group| {
+            let names = Vec::from_iter(group.iter().map(|port| &*port.opened.name));
             format!("{} at {} baud", names.join(", "), group[0].baud)
         });
         Vec::from_iter(groups).join(", ")

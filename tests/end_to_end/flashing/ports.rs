@@ -41,7 +41,8 @@ fn a_mib600s_data_is_captured_over_tcp() {
     let (folder, (mock, data)) = (Folder::new(), Mock::on_network(Chip::of("micaz")));
     let line = format!("flash sense.elf --port tcp://{} --node-id 4 --format jsonl", mock.port);
     let source = folder.ok(&line).column("flash", "data_port").remove(0);
-    let capture = folder.start(&format!("capture {source} -o run.mcap --format jsonl"));
+    let capture =
+        folder.start(&format!("capture {source} --no-reconnect -o run.mcap --format jsonl"));
     data.accept().unwrap().0.write_all(&mock.boot(&example())).unwrap();
     let live = capture.finish();
     assert_eq!(live.column("event", "node"), ["4"; 12]);

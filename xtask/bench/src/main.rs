@@ -3,8 +3,12 @@
 
 mod firmware;
 mod footprint;
+mod ports;
 mod power;
+mod release;
 mod report;
+mod traffic;
+mod window;
 
 use clap::{Parser, ValueEnum};
 use std::process::ExitCode;
@@ -13,16 +17,23 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Arguments {
-    /// Which benchmark [default: all]
+    /// Which benchmark [default: those that take seconds]
     name: Option<Name>,
     /// Print tables, or one JSON object a line
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// The size of the capture for `window`
+    #[arg(long, default_value_t = 5.0)]
+    gigabytes: f64,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Name {
     Firmware,
+    /// 250 full ports, for some minutes
+    Ports,
+    /// One minute of a large capture, for a quarter of an hour
+    Window,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,23 +43,28 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let rows = match arguments.name {
-        None | Some(Name::Firmware) => firmware::measure(),
-    };
-    let outcome = rows.and_then(|rows| {
-        let output = &mut std::io::stdout();
-        match arguments.format {
-            Format::Text => report::tables(output, &rows, firmware::LIMITS)?,
-            Format::Jsonl => report::jsonl(output, &rows)?,
-        }
-        report::check(&rows, firmware::LIMITS)
-    });
-    outcome.map_or_else(
+    run(&Arguments::parse()).map_or_else(
         |error| {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn run(arguments: &Arguments) -> xtask::Result {
+    let (rows, limits) = match arguments.name {
+        None | Some(Name::Firmware) => (firmware::measure()?, firmware::LIMITS),
+        Some(Name::Ports | Name::Window) if cfg!(debug_assertions) => {
+            return release::start_again();
+        }
+        Some(Name::Ports) => (ports::measure()?, ports::LIMITS),
+        Some(Name::Window) => (window::measure(arguments.gigabytes)?, window::LIMITS),
+    };
+    let output = &mut std::io::stdout();
+    match arguments.format {
+        Format::Text => report::tables(output, &rows, limits)?,
+        Format::Jsonl => report::jsonl(output, &rows)?,
+    }
+    report::check(&rows, limits)
 }

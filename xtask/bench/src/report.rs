@@ -62,7 +62,8 @@ fn distinct(names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
 }
 
 pub fn check(rows: &[Row], limits: &[Limit]) -> xtask::Result {
-    for subject in [OURS, OURS_IN_C] {
+    let in_c = rows.iter().any(|row| row.subject == OURS_IN_C).then_some(OURS_IN_C);
+    for subject in [OURS].into_iter().chain(in_c) {
         for &(metric, case, most) in limits {
             let row =
                 rows.iter().find(|r| (r.subject, r.metric, r.case) == (subject, metric, case));

@@ -4,10 +4,12 @@
 
 mod firmware;
 mod recording;
+mod talker;
 mod trace;
 
 pub use firmware::Firmware;
 pub use recording::{Recording, simulate, simulate_network};
+pub use talker::Talker;
 pub use trace::Trace;
 
 use std::path::PathBuf;

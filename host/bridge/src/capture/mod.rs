@@ -1,6 +1,7 @@
 //! The capture file: entries as MCAP messages. `docs/capture.md` specifies it.
 
 mod read;
+pub mod seek;
 mod write;
 
 pub use read::Reader;
@@ -10,6 +11,9 @@ pub use write::Writer;
 const VERSION: u32 = 1;
 /// The MCAP header's `profile` is this and the version.
 const PROFILE: &str = "motetrace/";
+
+/// What a message takes in a chunk beside its data.
+pub const MESSAGE_BYTES: usize = 31;
 
 /// Channels have fixed ids, so that a message can be read even if its channel's record is lost.
 mod channel {

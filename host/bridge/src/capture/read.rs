@@ -5,11 +5,12 @@
 
 use super::{Error, PROFILE, VERSION, channel};
 use crate::probe::Hit;
-use crate::{Content, Entry};
+use crate::{Content, Control, Entry};
 use mcap::records::{Record, op};
 use memchr::memmem;
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
+use std::ops::Range;
 use std::time::Duration;
 
 /// A chunk's `compression` field, by which chunks are found.
@@ -18,6 +19,8 @@ const LANDMARK: &[u8] = b"\x04\0\0\0zstd";
 const LANDMARK_AT: usize = 1 + 8 + 8 + 8 + 8 + 4;
 /// After it stands the length of the packed records.
 const HEAD: usize = LANDMARK_AT + LANDMARK.len() + 8;
+/// What packed records begin with. The index in a file's footer names the compression too.
+const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 /// Far above any chunk that we write. It bounds the memory that a damaged length can claim.
 const MAX_CHUNK: u64 = 64 << 20;
 const READ_BYTES: u64 = 64 * 1024;
@@ -26,19 +29,21 @@ const READ_BYTES: u64 = 64 * 1024;
 pub struct Reader<R> {
     input: R,
     buffer: Vec<u8>,
-    /// Where in the file `buffer` starts.
+    /// How much of `buffer` has been dealt with.
+    used: usize,
+    /// Where in the file the rest of `buffer` starts.
     offset: u64,
-    /// Where the last intact chunk ended.
-    intact_to: u64,
-    sequence: u32,
+    /// The place of the last intact chunk.
+    chunk: Range<u64>,
+    /// The number that the next message must have, if that is known.
+    sequence: Option<u32>,
     entries: VecDeque<Entry>,
 }
 
 impl<R: Read> Reader<R> {
     /// Checks the header, unless it is too damaged to tell.
     pub fn new(input: R) -> Result<Self, Error> {
-        let (buffer, entries) = Default::default();
-        let mut reader = Self { input, buffer, offset: 0, intact_to: 0, sequence: 0, entries };
+        let mut reader = Self { sequence: Some(0), ..Self::within(input, 0) };
         reader.fill(1)?;
         let header = reader.buffer.get(mcap::MAGIC.len()..).and_then(|rest| split_record(rest));
         if let Some(Ok(Record::Header(header))) =
@@ -53,32 +58,55 @@ impl<R: Read> Reader<R> {
         Ok(reader)
     }
 
-    /// Says whether the buffer could be made this long.
+    /// Reads on from any byte of a capture. `offset` is that at which `input` stands.
+    pub fn within(input: R, offset: u64) -> Self {
+        let (buffer, entries, chunk) = (Vec::new(), VecDeque::new(), offset..offset);
+        Self { input, buffer, used: 0, offset, chunk, sequence: None, entries }
+    }
+
+    /// Where the chunk with the latest entry starts.
+    pub fn chunk_offset(&self) -> u64 {
+        self.chunk.start
+    }
+
+    fn rest(&self) -> &[u8] {
+        &self.buffer[self.used..]
+    }
+
+    /// Says whether the rest could be made this long.
     fn fill(&mut self, length: usize) -> Result<bool, Error> {
-        while self.buffer.len() < length {
-            if (&mut self.input).take(READ_BYTES).read_to_end(&mut self.buffer)? == 0 {
-                return Ok(false);
-            }
+        while self.rest().len() < length {
+            self.buffer.drain(..std::mem::take(&mut self.used));
+            let read = (&mut self.input).take(READ_BYTES).read_to_end(&mut self.buffer);
+            match read {
+                Ok(0) => return Ok(false),
+                // So ends a gzipped capture that was cut. What came before is in the buffer.
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                    return Ok(self.rest().len() >= length);
+                }
+                other => other?,
+            };
         }
         Ok(true)
     }
 
     fn discard(&mut self, length: usize) {
-        self.buffer.drain(..length);
+        self.used += length;
         self.offset += length as u64;
     }
 
-    /// The records of the next intact chunk.
-    fn next_chunk(&mut self) -> Result<Option<Vec<u8>>, Error> {
+    /// The records and the place of the next intact chunk.
+    fn next_chunk(&mut self) -> Result<Option<(Vec<u8>, Range<u64>)>, Error> {
         while self.fill(HEAD)? {
-            let Some(start) = memmem::find(&self.buffer[LANDMARK_AT..], LANDMARK) else {
-                self.discard(self.buffer.len() + 1 - HEAD);
+            let Some(start) = memmem::find(&self.rest()[LANDMARK_AT..], LANDMARK) else {
+                self.discard(self.rest().len() + 1 - HEAD);
                 continue;
             };
             self.discard(start);
             if let Some((records, length)) = self.unpack()? {
+                let start = self.offset;
                 self.discard(length);
-                return Ok(Some(records));
+                return Ok(Some((records, start..self.offset)));
             }
             self.discard(1);
         }
@@ -87,18 +115,18 @@ impl<R: Read> Reader<R> {
 
     /// The records and the length of the chunk at the front of the buffer, if it is intact.
     fn unpack(&mut self) -> Result<Option<(Vec<u8>, usize)>, Error> {
-        if !self.fill(HEAD)? {
+        if !self.fill(HEAD + ZSTD_MAGIC.len())? || !self.rest()[HEAD..].starts_with(ZSTD_MAGIC) {
             return Ok(None);
         }
         let field = |at: usize, bytes: usize| {
-            self.buffer[at..at + bytes].iter().rfold(0, |n, &byte| n << 8 | u64::from(byte))
+            self.rest()[at..at + bytes].iter().rfold(0, |n, &byte| n << 8 | u64::from(byte))
         };
         let (size, crc, packed) = (field(25, 8), field(33, 4), field(HEAD - 8, 8));
         if size.max(packed) > MAX_CHUNK || !self.fill(HEAD + packed as usize)? {
             return Ok(None);
         }
         let length = HEAD + packed as usize;
-        let records = zstd::bulk::decompress(&self.buffer[HEAD..length], size as usize).ok();
+        let records = zstd::bulk::decompress(&self.rest()[HEAD..length], size as usize).ok();
         let intact = |records: &Vec<u8>| u64::from(crc32fast::hash(records)) == crc;
         Ok(records.filter(intact).map(|records| (records, length)))
     }
@@ -109,15 +137,18 @@ impl<R: Read> Reader<R> {
             let message = (opcode == op::MESSAGE).then(|| mcap::parse_record(opcode, body));
             let Some(Ok(Record::Message { header, data })) = message else { continue };
             let time = Duration::from_nanos(header.publish_time);
-            if header.sequence != self.sequence {
-                self.entries
-                    .push_back(Entry { time, content: Content::Hole { offset: self.intact_to } });
+            if self.sequence.is_some_and(|expected| expected != header.sequence) {
+                let content = Content::Hole { offset: self.chunk.end };
+                self.entries.push_back(Entry { time, content });
             }
-            self.sequence = header.sequence.wrapping_add(1);
             let content = content(header.channel_id, &data);
+            self.sequence = Some(match content {
+                // Parts may have been joined by `cat`.
+                Some(Content::Control(Control::Continued)) => 0,
+                _ => header.sequence.wrapping_add(1),
+            });
             self.entries.extend(content.map(|content| Entry { time, content }));
         }
-        self.intact_to = self.offset;
     }
 }
 
@@ -127,7 +158,11 @@ impl<R: Read> Iterator for Reader<R> {
     fn next(&mut self) -> Option<Self::Item> {
         while self.entries.is_empty() {
             match self.next_chunk() {
-                Ok(records) => self.take_in(&records?),
+                Ok(chunk) => {
+                    let (records, place) = chunk?;
+                    self.take_in(&records);
+                    self.chunk = place;
+                }
                 Err(error) => return Some(Err(error)),
             }
         }

@@ -1,22 +1,37 @@
-use super::{Error, PROFILE, VERSION, channel};
-use crate::{Content, Control, Entry};
+use super::{Error, MESSAGE_BYTES, PROFILE, VERSION, channel};
+use crate::{Calendar, Content, Entry};
 use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 /// A chunk is written out after this much of the run, which bounds what a crash can cost.
 const CHUNK_TIME: Duration = Duration::from_millis(500);
-const CHUNK_BYTES: u64 = 256 * 1024;
+const CHUNK_BYTES: usize = 256 * 1024;
+/// About what the `mcap` crate keeps until the end, of each chunk and of each channel in it.
+const INDEX_BYTES: (u64, u64) = (160, 20);
 
 /// Stores entries.
 pub struct Writer<W: Write> {
-    mcap: mcap::Writer<NoSeek<BufWriter<W>>>,
+    mcap: mcap::Writer<NoSeek<BufWriter<Counted<W>>>>,
     channels: BTreeSet<u16>,
     sequence: u32,
-    start_utc_ns: u64,
-    chunk_start: Duration,
+    calendar: Calendar,
+    log_time: u64,
+    chunk: Chunk,
+    written: Arc<AtomicU64>,
+    index_bytes: u64,
+}
+
+/// The one that is being filled.
+#[derive(Default)]
+struct Chunk {
+    start: Duration,
+    bytes: usize,
+    channels: BTreeSet<u16>,
 }
 
 impl<W: Write> Writer<W> {
@@ -24,33 +39,52 @@ impl<W: Write> Writer<W> {
     ///
     /// Nothing can be decoded without them, so they are stored twice, in chunks of their own.
     pub fn new(output: W, preamble: &[Entry]) -> Result<Self, Error> {
+        Self::amid(output, preamble, Calendar::default())
+    }
+
+    /// Begins a file amid a run, whose clock may have been set before.
+    pub fn amid(output: W, preamble: &[Entry], mut calendar: Calendar) -> Result<Self, Error> {
+        let written = Arc::<AtomicU64>::default();
         let mcap = mcap::WriteOptions::new()
             .profile(format!("{PROFILE}{VERSION}"))
             .library(concat!("motetrace ", env!("CARGO_PKG_VERSION")))
             .compression(Some(mcap::Compression::Zstd))
             .compression_threads(0)
-            .chunk_size(Some(CHUNK_BYTES))
+            .chunk_size(None)
             .disable_seeking(true)
-            .create(NoSeek::new(BufWriter::new(output)))?;
+            .create(NoSeek::new(BufWriter::new(Counted(output, written.clone()))))?;
+        preamble.iter().for_each(|entry| _ = calendar.follow(entry));
+        let start = preamble.first().map(|entry| entry.time).unwrap_or_default();
         let mut writer = Self {
             mcap,
             channels: BTreeSet::new(),
             sequence: 0,
-            start_utc_ns: 0,
-            chunk_start: Duration::ZERO,
+            calendar,
+            log_time: 0,
+            chunk: Chunk { start, ..Chunk::default() },
+            written,
+            index_bytes: 0,
         };
         for _ in 0..2 {
             preamble.iter().try_for_each(|entry| writer.write(entry))?;
-            writer.mcap.flush()?;
+            writer.end_chunk(start)?;
         }
         Ok(writer)
     }
 
+    /// The size of the file so far.
+    pub fn file_bytes(&self) -> u64 {
+        self.written.load(Ordering::Relaxed)
+    }
+
+    /// About how much memory the footer takes until the file is finished.
+    pub fn index_bytes(&self) -> u64 {
+        self.index_bytes
+    }
+
     /// Stores one entry.
     pub fn write(&mut self, entry: &Entry) -> Result<(), Error> {
-        if let Content::Control(Control::Run { start_utc_ns: Some(start), .. }) = entry.content {
-            self.start_utc_ns = start;
-        }
+        self.calendar.follow(entry);
         let (channel_id, data) = match &entry.content {
             Content::Control(control) => {
                 (channel::CONTROL, &serde_json::to_vec(control).map_err(io::Error::from)?)
@@ -62,21 +96,31 @@ impl<W: Write> Writer<W> {
             Content::Checkpoint(state) => (channel::CHECKPOINT, state),
             Content::Tick => (channel::TICK, &Vec::new()),
             Content::Bytes { source, bytes } => (channel::FIRST_SOURCE + source, bytes),
-            Content::Hole { .. } => return Ok(()),
+            Content::Hole { .. } => {
+                self.sequence = self.sequence.wrapping_add(1);
+                return Ok(());
+            }
         };
-        if self.channels.insert(channel_id) {
+        if self.chunk.channels.insert(channel_id) && self.channels.insert(channel_id) {
             self.declare(channel_id)?;
         }
         let publish_time = entry.time.as_nanos() as u64;
-        let log_time = self.start_utc_ns.saturating_add(publish_time);
+        // Other tools sort by it, and would shuffle a port's bytes if it went back with the clock.
+        let log_time = self.calendar.utc_ns(entry.time).unwrap_or(publish_time).max(self.log_time);
         let header = MessageHeader { channel_id, sequence: self.sequence, log_time, publish_time };
         self.mcap.write_to_known_channel(&header, data)?;
-        self.sequence = self.sequence.wrapping_add(1);
-        if entry.time >= self.chunk_start + CHUNK_TIME {
-            self.chunk_start = entry.time;
-            self.mcap.flush()?;
+        (self.sequence, self.log_time) = (self.sequence.wrapping_add(1), log_time);
+        self.chunk.bytes += MESSAGE_BYTES + data.len();
+        if entry.time >= self.chunk.start + CHUNK_TIME || self.chunk.bytes >= CHUNK_BYTES {
+            self.end_chunk(entry.time)?;
         }
         Ok(())
+    }
+
+    fn end_chunk(&mut self, now: Duration) -> Result<(), Error> {
+        self.index_bytes += INDEX_BYTES.0 + INDEX_BYTES.1 * self.chunk.channels.len() as u64;
+        self.chunk = Chunk { start: now, ..Chunk::default() };
+        Ok(self.mcap.flush()?)
     }
 
     fn declare(&mut self, id: u16) -> Result<(), Error> {
@@ -97,5 +141,18 @@ impl<W: Write> Writer<W> {
     pub fn finish(mut self) -> Result<(), Error> {
         self.mcap.finish()?;
         Ok(self.mcap.into_inner().flush()?)
+    }
+}
+
+/// Counts the bytes, since the `mcap` crate neither tells how many it wrote nor lends its output.
+struct Counted<W>(W, Arc<AtomicU64>);
+
+impl<W: Write> Write for Counted<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&count| _ = self.1.fetch_add(count as u64, Ordering::Relaxed))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

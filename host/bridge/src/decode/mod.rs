@@ -166,6 +166,11 @@ impl Decoder {
         duration(self.run.wait())
     }
 
+    /// The totals so far.
+    pub fn summary(&self) -> &Summary {
+        &self.run.summary
+    }
+
     /// Ends the run, and gives what was still held back.
     pub fn finish(self) -> (Vec<Output>, Summary) {
         let Self { mut sources, mut motes, probes, mut run, .. } = self;

@@ -1,0 +1,129 @@
+//! The stretch of a run that is wanted, and which items lie in it.
+
+use crate::{Bound, Error};
+use motetrace_bridge::{Calendar, Content, Control, Entry, Moment, Step, Window};
+use motetrace_events::{Item, Kind};
+use std::ops::Range;
+use std::time::{Duration, SystemTime};
+
+/// A window as it was asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    /// The first moment in it.
+    pub since: Option<Bound>,
+    /// The first moment after it.
+    pub until: Option<Bound>,
+}
+
+impl Bounds {
+    pub(crate) fn is_all(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// What they mean for the run called `name`, whose end may be known.
+    pub(crate) fn resolve(
+        &self,
+        name: &str,
+        calendar: &Calendar,
+        end: Option<Duration>,
+    ) -> Result<Window, Error> {
+        let resolve = |bound| match bound {
+            Bound::At(Moment::Utc(_)) if calendar.settings().next().is_none() => {
+                Err(Error::NoUtc(name.into()))
+            }
+            Bound::At(moment) => Ok(moment),
+            Bound::BeforeEnd(length) => {
+                let end = end.ok_or_else(|| Error::NoEnd(name.into()))?;
+                Ok(Moment::Offset(end.saturating_sub(length).as_nanos() as u64))
+            }
+        };
+        let (since, until) =
+            (self.since.map(resolve).transpose()?, self.until.map(resolve).transpose()?);
+        match (since, until) {
+            (Some(Moment::Offset(since)), Some(Moment::Offset(until)))
+            | (Some(Moment::Utc(since)), Some(Moment::Utc(until)))
+                if until <= since =>
+            {
+                Err(Error::Backwards)
+            }
+            _ => Ok(Window { since, until }),
+        }
+    }
+}
+
+/// What lies in each of some windows: the one that was asked for, and those that a file was cut to.
+#[derive(Default)]
+pub struct Narrowing {
+    windows: Vec<Window>,
+    pub calendar: Calendar,
+    /// In the run's time. A clock that is set back shows some times twice, so there may be several.
+    pub spans: Vec<Range<Duration>>,
+}
+
+impl Narrowing {
+    pub fn new(window: Window, calendar: Calendar) -> Self {
+        let mut narrowing = Self { calendar, ..Self::default() };
+        narrowing.add(window);
+        narrowing
+    }
+
+    pub fn is_all(&self) -> bool {
+        self.windows.is_empty()
+    }
+
+    pub fn follow(&mut self, entry: &Entry) {
+        if let Content::Control(Control::Cut(window)) = entry.content {
+            self.add(window);
+        } else if self.calendar.follow(entry) {
+            self.place();
+        }
+    }
+
+    fn add(&mut self, window: Window) {
+        self.windows.extend((window != Window::default()).then_some(window));
+        self.place();
+    }
+
+    fn place(&mut self) {
+        let mut settings = Vec::from_iter(self.calendar.settings());
+        settings.extend(settings.is_empty().then_some(Step { time_ns: 0, start_utc_ns: 0 }));
+        let ends = settings.iter().skip(1).map(|next| next.time_ns).chain([u64::MAX]);
+        self.spans.clear();
+        for (setting, end) in settings.iter().zip(ends) {
+            let offset = |moment| match moment {
+                Moment::Offset(ns) => ns,
+                Moment::Utc(ns) => u64::saturating_sub(ns, setting.start_utc_ns),
+            };
+            let since = self.windows.iter().filter_map(|window| window.since.map(offset));
+            let until = self.windows.iter().filter_map(|window| window.until.map(offset));
+            let span = [since.fold(setting.time_ns, u64::max), until.fold(end, u64::min)];
+            let [since, until] = span.map(Duration::from_nanos);
+            if since < until {
+                let joined = self.spans.pop_if(|last| last.end == since);
+                self.spans.push(joined.map_or(since, |last| last.start)..until);
+            }
+        }
+    }
+
+    /// Whether any of the time from `from` to `to` is in it.
+    pub fn touches(&self, from: Duration, to: Duration) -> bool {
+        self.spans.iter().any(|span| from < span.end && span.start <= to)
+    }
+
+    /// A gap counts if any of it is in the window.
+    pub fn shows(&self, item: &Item) -> bool {
+        let until = if let Kind::Gap(gap) = &item.kind { gap.until } else { None };
+        self.is_all() || item.time.is_some_and(|time| self.touches(time, until.unwrap_or(time)))
+    }
+}
+
+/// As in `it runs from 0.0 s to 9.5 s, which is 2026-12-25T14:05:00Z to 2026-12-25T14:05:09Z`.
+pub fn describe(calendar: &Calendar, from: Duration, to: Duration) -> String {
+    let utc = |time| {
+        let utc = SystemTime::UNIX_EPOCH + Duration::from_nanos(calendar.utc_ns(time)?);
+        Some(humantime::format_rfc3339_seconds(utc))
+    };
+    let in_utc = utc(from).zip(utc(to)).map(|(from, to)| format!(", which is {from} to {to}"));
+    let [from, to] = [from, to].map(|time| time.as_secs_f64());
+    format!("it runs from {from:.1} s to {to:.1} s{}", in_utc.unwrap_or_default())
+}

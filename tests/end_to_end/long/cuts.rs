@@ -1,0 +1,75 @@
+//! `cut`.
+
+use super::windows::WINDOWS;
+use super::{assert_same, cramped, files, gzip, in_python, items, piped, story, within};
+use crate::program::Folder;
+
+#[test]
+fn a_cut_stands_alone_and_decodes_as_its_window_did() {
+    let (folder, elsewhere) = (Folder::empty(), Folder::empty());
+    let live = story::save(&folder, 130);
+    let size: usize = files(&folder).iter().map(|name| folder.read(name).len()).sum();
+    gzip(&folder, "run.part0003.mcap");
+    for (since, until) in WINDOWS {
+        let window = format!("--since {since} --until {until}");
+        folder.ok(&format!("cut run.mcap {window} -o cut.mcap --force"));
+        elsewhere.copy(&folder.path("cut.mcap"), "cut.mcap");
+        let cut = elsewhere.ok("replay cut.mcap --format jsonl");
+        assert_same(&items(&cut.out), &within(&live, since, until), &window);
+        let original = folder.ok(&format!("replay run.mcap {window} --format jsonl"));
+        assert_eq!((cut.summary(), cut.err), (original.summary(), original.err));
+        assert!(folder.read("cut.mcap").len() < size / 2, "{window}");
+    }
+}
+
+#[test]
+fn a_cut_can_be_made_from_a_pipe_and_narrowed_again_but_not_widened() {
+    let folder = Folder::empty();
+    let live = story::save(&folder, 1000);
+    let line = "cut - --since 2026-12-25T12:02Z --until 2026-12-25T13:04Z -o wide.mcap";
+    assert_eq!(piped(&folder, "run.mcap", line).status, Some(0));
+    folder.ok("cut wide.mcap --since 190 --until 500 -o narrow.mcap");
+    for line in ["replay narrow.mcap", "replay wide.mcap --since 190"] {
+        let window = folder.ok(&format!("{line} --format jsonl"));
+        assert_same(&items(&window.out), &within(&live, 190.0, 240.0), line);
+    }
+    assert_eq!(files(&folder), ["narrow.mcap", "run.mcap", "wide.mcap"]);
+    assert!(in_python(&folder, "narrow.mcap").unwrap().len() > 500);
+}
+
+#[test]
+fn with_no_window_it_joins_parts_or_finishes_one_and_hides_no_damage() {
+    let folder = Folder::empty();
+    story::save(&folder, 250);
+    let mut last = folder.read("run.part0003.mcap");
+    let length = last.len();
+    last[length / 4..][..1000].fill(0);
+    folder.write("run.part0003.mcap", &last[..length / 2]);
+    let before = folder.ok("replay run.mcap --format jsonl");
+    folder.ok("cut run.mcap -o all.mcap");
+    folder.ok("cut run.part0003.mcap -o run.part0003.mcap --force");
+    for name in ["all.mcap", "run.mcap"] {
+        let after = folder.ok(&format!("replay {name} --format jsonl"));
+        assert!(after.out == before.out, "{name}");
+        assert!(after.err.contains("damaged") && !after.err.contains("cut short"), "{}", after.err);
+    }
+}
+
+#[test]
+fn a_cut_that_fails_leaves_no_file_and_spoils_none() {
+    let folder = Folder::new();
+    story::save(&folder, 1000);
+    folder.ok("sim sense.elf --duration 1s -o sim.mcap");
+    folder.write("old.mcap", "precious");
+    let before = files(&folder);
+    folder.refuses("cut run.mcap -o old.mcap", &["old.mcap exists", "--force"]);
+    folder.refuses("cut run.mcap --since 1h -o new.mcap", &["nothing in that window", "600.0 s"]);
+    folder.refuses("cut run.mcap sim.mcap -o new.mcap", &["run.mcap and sim.mcap are not parts"]);
+    folder.refuses("cut sense.elf -o new.mcap", &["sense.elf: it is not a capture"]);
+    folder.refuses("cut absent.mcap -o new.mcap", &["cannot read absent.mcap"]);
+    folder.refuses("cut run.mcap -o nowhere/new.mcap", &["cannot create nowhere/new.mcap"]);
+    folder.refuses("cut run.mcap -o . --force", &["no ordinary file"]);
+    let full = cramped(&folder, "cut run.mcap -o old.mcap --force").finish();
+    assert!(full.status == Some(2) && full.err.contains("cannot write old.mcap"), "{full:?}");
+    assert_eq!((files(&folder), folder.read("old.mcap")), (before, b"precious".into()));
+}
