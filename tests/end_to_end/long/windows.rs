@@ -48,18 +48,20 @@ fn a_window_is_found_without_reading_the_rest_and_without_a_footer() {
         piped(&folder, "run.mcap", &format!("replay - {line}")).out
             == folder.ok(&format!("replay run.mcap {line}")).out
     );
-    let [early, middle, end] = [20, 260, 450].map(|seconds| {
+    let [early, killed, late] = [5, 450, 550].map(|seconds| {
         let mut reader = Reader::new(&capture[..]).unwrap();
         reader.find(|entry| entry.as_ref().unwrap().time.as_secs() == seconds);
         reader.chunk_offset() as usize
     });
     // Whoever decoded these places would warn of them.
-    [early, middle].iter().for_each(|&at| capture[at..at + 1000].fill(0x55));
-    folder.write("killed.mcap", &capture[..end + 50]);
-    assert_eq!(folder.ok("replay killed.mcap").err.matches("damaged after byte").count(), 2);
-    let window = folder.ok(&format!("replay killed.mcap {line}"));
-    assert_same(&items(&window.out), &within(&live, 180.0, 185.0), "the window");
-    assert!(!window.err.contains("damaged"), "{}", window.err);
+    [early, late].iter().for_each(|&at| capture[at..at + 1000].fill(0x55));
+    for (length, damages) in [(capture.len(), 2), (killed + 50, 1)] {
+        folder.write("run.mcap", &capture[..length]);
+        assert_eq!(folder.ok("replay run.mcap").err.matches("damaged after byte").count(), damages);
+        let window = folder.ok(&format!("replay run.mcap {line}"));
+        assert_same(&items(&window.out), &within(&live, 180.0, 185.0), "the window");
+        assert!(!window.err.contains("damaged"), "{}", window.err);
+    }
 }
 
 #[test]
