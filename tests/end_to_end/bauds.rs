@@ -48,7 +48,7 @@ fn advice(bytes: &[u8], port: u32, table: Option<&[u8]>) -> String {
     outputs.extend(decoder.finish().0);
     let helps = outputs.into_iter().filter_map(|output| match output {
         Output::Notice(notice) => notice.help,
-        Output::Item(_) => None,
+        _ => None,
     });
     helps.collect()
 }

@@ -33,7 +33,7 @@ fn decode(pieces: &[Vec<u8>]) -> Vec<Item> {
     outputs.extend(decoder.finish().0);
     let items = outputs.into_iter().filter_map(|output| match output {
         Output::Item(item) => Some(item),
-        Output::Notice(_) => None,
+        _ => None,
     });
     items.collect()
 }

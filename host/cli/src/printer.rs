@@ -73,6 +73,7 @@ impl View for Printer {
             (Output::Item(item), _) if !self.filter.shows(item) => Ok(()),
             (Output::Item(item), OutputFormat::Text) => self.listing.item(&mut self.output, item),
             (Output::Item(item), OutputFormat::Jsonl) => jsonl::item(&mut self.output, item),
+            (Output::Fact(_) | Output::Progress(_), _) => Ok(()),
         }
     }
 

@@ -80,6 +80,20 @@ pub struct Point {
     pub level: Option<&'static str>,
     /// Its group.
     pub group: Option<String>,
+    /// What reports it.
+    pub origin: Origin,
+}
+
+/// What reports the events of a [`Point`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The mote, or a log.
+    #[default]
+    Trace,
+    /// The simulator, which loses none.
+    Probe,
+    /// A row of a wide CSV. Each argument is a column, and stands for an event or a condition.
+    Row,
 }
 
 /// An end of a span.

@@ -2,12 +2,16 @@
 //! Internal to motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+mod fact;
 mod item;
 mod node;
+mod request;
 mod summary;
 
-pub use item::{Boot, Event, Gap, Item, Kind, Packet, Phase, Place, Point, Text, Value};
+pub use fact::{Beginning, Catalogue, Controls, Fact, Progress, Unit};
+pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value};
 pub use node::Node;
+pub use request::{Request, Step};
 pub use summary::{NodeTotals, Summary};
 
 /// What a run gives its viewer.
@@ -17,6 +21,10 @@ pub enum Output {
     Item(Item),
     /// The user should know something about the run itself.
     Notice(Notice),
+    /// For back ends: how the run is made up.
+    Fact(Fact),
+    /// For back ends: how far it has come.
+    Progress(Progress),
 }
 
 /// A message about the run. It is no part of the trace.

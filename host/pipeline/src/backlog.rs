@@ -63,7 +63,7 @@ fn size(output: &Output) -> usize {
         Output::Item(Item { kind: Kind::Packet(packet), .. }) => {
             packet.bytes.len() + size_of_val(&packet.header[..])
         }
-        Output::Item(_) => 0,
+        _ => 0,
     };
     size_of::<Output>() + own
 }
@@ -71,6 +71,7 @@ fn size(output: &Output) -> usize {
 impl View for Backlog {
     fn show(&mut self, output: &Output) -> io::Result<()> {
         let limit = match output {
+            Output::Fact(_) | Output::Progress(_) => return Ok(()),
             Output::Notice(_) => self.limit + NOTICE_BYTES,
             // One long hole reads better than many short ones.
             _ if self.left_out > 0 => self.limit / 2,
@@ -125,6 +126,7 @@ mod tests {
             Vec::from_iter(receiver.burst().unwrap().map(|output| match output {
                 Output::Item(item) => item.node.to_string(),
                 Output::Notice(notice) => notice.message.replace("the output is too slow, so ", ""),
+                other => format!("{other:?}"),
             }))
         };
         let closed = Severity::Note.notice("closed").into();

@@ -2,6 +2,7 @@
 //! motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+mod back_end;
 mod backlog;
 mod clock;
 mod cut;
@@ -33,6 +34,7 @@ mod topology;
 mod whereabouts;
 mod window;
 
+pub use back_end::{BackEnd, Through};
 pub use cut::Cut;
 pub use error::Error;
 pub use live::Capture;

@@ -11,7 +11,7 @@ use crate::recall::Recall;
 use crate::run::{self, Run, View};
 use crate::sources::Sources;
 use crate::store::Store;
-use crate::{Destination, Error};
+use crate::{BackEnd, Destination, Error, Through};
 use motetrace_bridge::port::Reset;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options};
 use motetrace_events::{Notice, Output, Severity, Summary};
@@ -47,6 +47,16 @@ pub struct Capture {
 impl Capture {
     /// Captures until the run is over or `stop` is set.
     pub fn run(&self, view: &mut dyn View, stop: &AtomicBool) -> Result<Summary, Error> {
+        self.run_through(None, view, stop)
+    }
+
+    /// The same, with a back end that misses nothing even if the view is too slow.
+    pub fn run_through(
+        &self,
+        back_end: Option<&mut dyn BackEnd>,
+        view: &mut dyn View,
+        stop: &AtomicBool,
+    ) -> Result<Summary, Error> {
         self.destination.iter().try_for_each(Destination::check)?;
         let remembered = Remembered::of_user();
         let mut sources = Sources::of(self, &remembered)?;
@@ -74,7 +84,11 @@ impl Capture {
             }
             drop(arrive);
             let recording = scope.spawn(move || {
-                let outcome = recorder.run(&preamble, &arrivals, &mut backlog);
+                let record = |view: &mut dyn View| recorder.run(&preamble, &arrivals, view, stop);
+                let outcome = match back_end {
+                    Some(back_end) => record(&mut Through::new(back_end, &mut backlog)),
+                    None => record(&mut backlog),
+                };
                 stop.store(true, Ordering::Relaxed);
                 outcome
             });
@@ -109,6 +123,7 @@ impl Recorder {
         preamble: &[Entry],
         arrivals: &Receiver<Entry>,
         view: &mut dyn View,
+        stop: &AtomicBool,
     ) -> Result<Summary, Error> {
         let mut run = Run::new(&Options::default(), Summary::default(), view);
         preamble.iter().try_for_each(|entry| run.push(entry))?;
@@ -117,6 +132,7 @@ impl Recorder {
             && let Some(mut burst) = arrivals.burst()
         {
             outcome = burst.try_for_each(|entry| self.take(entry, &mut run)).and(run.pause());
+            stop.fetch_or(run.view.is_done(), Ordering::Relaxed);
         }
         let summary = outcome.and(self.store.finish(run))?;
         for Opened { name, .. } in self.absent {

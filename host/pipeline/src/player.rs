@@ -46,7 +46,7 @@ impl Screen<'_> {
             Output::Notice(notice) if notice.severity == Severity::Note && !self.is_open() => {
                 return Ok(());
             }
-            Output::Notice(_) => {}
+            _ => {}
         }
         self.view.show(output).map_err(Error::View)
     }

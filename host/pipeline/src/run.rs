@@ -2,7 +2,7 @@
 
 use crate::Error;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Notice, Output, Severity, Summary};
+use motetrace_events::{Notice, Output, Request, Severity, Summary};
 use motetrace_image::Image;
 use std::io;
 use std::path::PathBuf;
@@ -22,6 +22,14 @@ pub trait View {
     fn pause(&mut self) -> io::Result<()>;
     /// A simulated mote has a serial port at `path`.
     fn port(&mut self, node: u16, path: &str) -> io::Result<()>;
+    /// What a back end has asked for since the last call.
+    fn requests(&mut self) -> Vec<Request> {
+        Vec::new()
+    }
+    /// Whether the rest of the run is of no use.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
 pub struct Run<'a> {

@@ -82,7 +82,7 @@ impl Simulation {
                     ptys.get(usize::from(*source)).into_iter().for_each(|pty| pty.send(bytes));
                 }
                 store.record(entry, &mut run)?;
-                has_ended.set(end_on.is_some() && !run.decoder.is_awaiting());
+                has_ended.set(end_on.is_some() && !run.decoder.is_awaiting() || run.view.is_done());
                 Ok(())
             });
         let summary = outcome.and(store.finish(run))?;

@@ -65,6 +65,7 @@ impl Trace {
                 self.shown_at.push(time);
             }
             Output::Notice(notice) => self.notices.push(notice),
+            _ => {}
         }
     }
 

@@ -1,7 +1,7 @@
 //! The tables of a run, ready for decoding.
 
 use super::defmt::Messages;
-use motetrace_events::{Phase, Point, Value};
+use motetrace_events::{Origin, Phase, Point, Value};
 use motetrace_image::{Table, TableError};
 use motetrace_protocol::Identity;
 use motetrace_protocol::table::{self, Entry, LEVELS};
@@ -127,6 +127,7 @@ fn site(entry: &table::TracePoint<'_>) -> Site {
         location: (entry.line > 0).then(|| (entry.file.into(), entry.line)),
         level: LEVELS.get(usize::from(entry.level)).copied(),
         group: Some(entry.group.to_owned()).filter(|group| !group.is_empty()),
+        origin: Origin::Trace,
     };
     Site { point: Arc::new(point), types, size: entry.flash[0] }
 }

@@ -3,7 +3,7 @@
 use super::clock::Estimate;
 use super::{Run, nanos};
 use crate::probe::{self, Argument, Definition, Encoding, Hit};
-use motetrace_events::{Event, Kind, Node, Phase, Point, Severity, Value};
+use motetrace_events::{Event, Kind, Node, Origin, Phase, Point, Severity, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,6 +32,7 @@ impl Probes {
                 probe::Phase::Exit => Phase::Exit,
             }),
             location: file.zip(line),
+            origin: Origin::Probe,
             ..Point::default()
         };
         self.0.entry(id).or_insert(Probe { point: point.into(), arguments: args, passed: false });

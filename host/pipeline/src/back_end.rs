@@ -1,0 +1,53 @@
+//! Puts a back end between a run and its view.
+
+use crate::View;
+use motetrace_events::{Output, Request};
+use std::io;
+
+/// Reads all of a run, however slow the view is.
+pub trait BackEnd: Send {
+    /// Takes the next output, and adds what it finds.
+    fn take(&mut self, output: &Output, found: &mut Vec<Output>);
+    /// What it has asked for since the last call.
+    fn requests(&mut self) -> Vec<Request>;
+    /// Whether it has no use for the rest of the run.
+    fn is_done(&self) -> bool;
+}
+
+/// A view that shows a back end's findings among the run's own outputs.
+pub struct Through<'a> {
+    back_end: &'a mut dyn BackEnd,
+    view: &'a mut dyn View,
+    found: Vec<Output>,
+}
+
+impl<'a> Through<'a> {
+    /// Joins the two.
+    pub fn new(back_end: &'a mut dyn BackEnd, view: &'a mut dyn View) -> Self {
+        Self { back_end, view, found: Vec::new() }
+    }
+}
+
+impl View for Through<'_> {
+    fn show(&mut self, output: &Output) -> io::Result<()> {
+        self.view.show(output)?;
+        self.back_end.take(output, &mut self.found);
+        self.found.drain(..).try_for_each(|found| self.view.show(&found))
+    }
+
+    fn pause(&mut self) -> io::Result<()> {
+        self.view.pause()
+    }
+
+    fn port(&mut self, node: u16, path: &str) -> io::Result<()> {
+        self.view.port(node, path)
+    }
+
+    fn requests(&mut self) -> Vec<Request> {
+        self.back_end.requests()
+    }
+
+    fn is_done(&self) -> bool {
+        self.back_end.is_done() || self.view.is_done()
+    }
+}
