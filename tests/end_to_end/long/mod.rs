@@ -4,6 +4,7 @@ mod cuts;
 mod parts;
 mod sources;
 mod storage;
+mod stored;
 mod story;
 mod windows;
 

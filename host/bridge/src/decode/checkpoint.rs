@@ -1,7 +1,15 @@
 //! The decoder's state as bytes, so that decoding can start in the middle of a capture.
 //!
-//! It is a cache: all of it follows from the entries before it. So its layout is free to change with
-//! its version, and a decoder that does not know the version does without.
+//! In a cut, or a part whose predecessors are gone, nothing else says what came before. So each
+//! later release must read every version that was ever stored, and the types that [`State`] holds
+//! are frozen, however deep they lie.
+//!
+//! To add state, mark its field `#[serde(skip)]`, write it after `State` under the next version, and
+//! have `resume` give it a default for the earlier ones. To change a frozen type, keep a copy of it
+//! here, and convert from that. Store a cut of the new version in `tests/end_to_end/long/stored/`.
+
+#[cfg(test)]
+mod layout;
 
 use super::Decoder;
 use super::motes::{Hellos, Motes};
@@ -11,12 +19,12 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// Raise it with any change to a type that a checkpoint holds.
+/// The first byte of the checkpoints that this release writes.
 const VERSION: u8 = 1;
 
-/// A checkpoint is damaged, or of another release.
+/// A checkpoint is damaged, or of a later release.
 #[derive(Debug, thiserror::Error)]
-#[error("the checkpoint is not one of this release")]
+#[error("a checkpoint is damaged, or from a later release of motetrace")]
 pub struct UnknownCheckpoint;
 
 #[derive(Serialize, Deserialize)]
