@@ -1,6 +1,5 @@
 //! Surge on nine motes, whose traces all come through node 0.
 
-mod figures;
 mod run;
 
 pub use run::firmware;

@@ -1,31 +1,24 @@
 //! Runs the example's network, and holds what the host shows against what the motes did.
 
-use crate::built;
 use crate::program::{Folder, Outcome};
-use motetrace_lab::{Firmware, Recording, simulate_network};
+use motetrace_lab::{Firmware, Placed, Recording, simulate_network, surge};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
-use xtask::avr::{Build, SURGE};
 
 /// By the end of a run, all that is older than this has reached the host.
 const SETTLING: Duration = Duration::from_secs(8);
 
 pub fn firmware() -> Arc<Firmware> {
-    built(Build::new(SURGE, "surge"))
+    surge::firmware().unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// The example's network, with these parts of its file replaced.
 pub fn network(changes: &[(&str, &str)]) -> Folder {
-    let mut text = String::from(include_str!("../../../examples/surge/network.toml"));
-    for (from, to) in [("../../target/avr/", "")].iter().chain(changes) {
-        assert!(text.contains(from), "{from}");
-        text = text.replace(from, to);
-    }
     let folder = Folder::empty();
     folder.copy(&firmware().path, "surge.elf");
-    folder.write("net.toml", text);
+    folder.write("net.toml", surge::network(changes).unwrap());
     folder
 }
 
@@ -45,13 +38,6 @@ pub struct Run {
     settled: Duration,
 }
 
-/// An event, with the cycle and the time at which it really happened.
-pub struct Placed<'a> {
-    pub event: &'a Value,
-    pub cycle: u64,
-    pub time: Duration,
-}
-
 impl Run {
     pub fn new(folder: &Folder, seed: u64, seconds: u64) -> Self {
         let (out, duration) = (sim(folder, seed, seconds).out, Duration::from_secs(seconds));
@@ -60,20 +46,9 @@ impl Run {
         Self { out, rows, truth, settled: duration - SETTLING }
     }
 
-    /// A node's events. Counting them and its lost records gives each its place in the truth.
+    /// A node's events, each with its place in the truth.
     pub fn events(&self, node: u16) -> Vec<Placed<'_>> {
-        let truth = &self.truth[&node];
-        let mut records = truth.emitted.iter().zip(&truth.emitted_at);
-        let mut events = Vec::new();
-        for row in self.rows.iter().filter(|row| row["node"] == node) {
-            if row["kind"] == "gap" {
-                (0..number(&row["lost"])).for_each(|_| _ = records.next());
-            } else if row["kind"] == "event" {
-                let (&cycle, &time) = records.next().expect("an event that never happened");
-                events.push(Placed { event: row, cycle, time });
-            }
-        }
-        events
+        Placed::all(&self.rows, node, &self.truth[&node]).unwrap()
     }
 
     /// These arguments of each of a node's events of this name.
@@ -113,10 +88,8 @@ impl Run {
 
     /// The true error of each event's time and its stated bound, in nanoseconds.
     pub fn errors(&self, nodes: impl IntoIterator<Item = u16>) -> Vec<[u64; 2]> {
-        let error = |Placed { event, time, .. }| {
-            [number(&event["time_ns"]).abs_diff(time.as_nanos() as u64), number(&event["error_ns"])]
-        };
-        nodes.into_iter().flat_map(|node| self.events(node)).map(error).collect()
+        let events = nodes.into_iter().flat_map(|node| self.events(node));
+        events.map(|placed| placed.error().unwrap()).collect()
     }
 }
 

@@ -7,6 +7,7 @@ mod ports;
 mod power;
 mod release;
 mod report;
+mod surge;
 mod traffic;
 mod window;
 
@@ -34,6 +35,8 @@ enum Name {
     Ports,
     /// One minute of a large capture, for a quarter of an hour
     Window,
+    /// Delivery, times and speed of nine simulated motes, for some minutes
+    Surge,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -60,6 +63,7 @@ fn run(arguments: &Arguments) -> xtask::Result {
         }
         Some(Name::Ports) => (ports::measure()?, ports::LIMITS),
         Some(Name::Window) => (window::measure(arguments.gigabytes)?, window::LIMITS),
+        Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
     };
     let output = &mut std::io::stdout();
     match arguments.format {

@@ -3,11 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod firmware;
+mod placed;
 mod recording;
+pub mod surge;
 mod talker;
 mod trace;
 
 pub use firmware::Firmware;
+pub use placed::Placed;
 pub use recording::{Recording, simulate, simulate_network};
 pub use talker::Talker;
 pub use trace::Trace;
