@@ -10,7 +10,7 @@ use motetrace_bridge::{Calendar, Content, Control, Entry};
 use motetrace_events::{Notice, Severity};
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use tempfile::NamedTempFile;
@@ -32,7 +32,11 @@ impl Cut {
     /// Writes the file, and gives its size. It appears whole or not at all, also if `stop` is set.
     pub fn run(&self, tell: &mut dyn FnMut(Notice), stop: &AtomicBool) -> Result<u64, Error> {
         let name = self.output.display().to_string();
-        if self.output.exists() && !self.output.is_file() {
+        if self.output == Path::new("-") {
+            return Err(Error::ToOutput);
+        } else if !self.overwrite && !parts::of(&self.output).is_empty() {
+            return Err(Error::HidesParts(name));
+        } else if self.output.exists() && !self.output.is_file() {
             return Err(Error::Create(name, io::Error::other("it is no ordinary file")));
         } else if self.output.exists() && !self.overwrite {
             return Err(Error::Exists(name));
@@ -45,7 +49,7 @@ impl Cut {
         let (file, writer, time) = (draft.as_file(), None, Duration::ZERO);
         let (preamble, calendar) = Default::default();
         let mut copy = Copy { file, name: &name, preamble, calendar, writer, time, tell, stop };
-        match run.parts.len() == 1 && self.bounds.is_all() {
+        match run.parts.len() == 1 && run.blanks.is_empty() && self.bounds.is_all() {
             true => copy.whole(&mut run)?,
             false => copy.window(&mut run, self.bounds)?,
         }
@@ -61,7 +65,7 @@ impl Cut {
     /// A file beside the output, which is removed when it is dropped.
     fn temporary(&self) -> Result<NamedTempFile, Error> {
         // Made by us, it has the permissions of any other file.
-        let create = |path: &std::path::Path| File::create_new(path);
+        let create = |path: &Path| File::create_new(path);
         let made = tempfile::Builder::new()
             .prefix(".cut-")
             .make_in(parts::folder_of(&self.output), create);

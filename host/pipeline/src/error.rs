@@ -7,6 +7,13 @@ use std::io;
 pub enum Error {
     #[error("{0} exists\n  help: choose another name, or pass --force to overwrite it")]
     Exists(String),
+    #[error(
+        "{0} is the name of a run in parts, which a file of that name would hide\n  help: choose \
+         another name, or pass --force"
+    )]
+    HidesParts(String),
+    #[error("a capture cannot go to standard output\n  help: give -o the name of a file")]
+    ToOutput,
     #[error("cannot create {0}: {1}")]
     Create(String, io::Error),
     #[error(

@@ -47,6 +47,9 @@ impl Destination {
 
     /// Refuses early, before a port is opened and a board perhaps reset, what `create` would refuse.
     pub fn check(&self) -> Result<(), Error> {
+        if self.path == Path::new("-") {
+            return Err(Error::ToOutput);
+        }
         let mut taken =
             self.path.is_file().then(|| self.path.clone()).into_iter().chain(of(&self.path));
         match taken.next().filter(|_| !self.overwrite) {
@@ -93,6 +96,11 @@ pub fn whole(part: &Path) -> PathBuf {
         (rest.len() - extension.len() >= 4).then(|| format!("{stem}{extension}"))
     });
     unnumbered.map_or(part.into(), |name| part.with_file_name(name))
+}
+
+/// Whether a file is named as a part.
+pub fn is_one(path: &Path) -> bool {
+    whole(path) != path
 }
 
 /// The parts that exist of the run that was saved as `path`.

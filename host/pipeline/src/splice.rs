@@ -36,6 +36,10 @@ struct Splice<'a> {
 }
 
 pub fn read(run: &mut StoredRun, plan: &Plan, sink: &mut dyn Sink) -> Result<(), Error> {
+    for blank in &run.blanks {
+        let message = format!("{blank} is empty or has lost its start, and is left out");
+        sink.tell(Severity::Warning.notice(message))?;
+    }
     let (name, first) = (run.name(), &run.parts[0]);
     // Whoever names one part knows that there are others.
     let severity = if run.parts.len() == 1 { Severity::Note } else { Severity::Warning };
@@ -62,11 +66,14 @@ pub fn read(run: &mut StoredRun, plan: &Plan, sink: &mut dyn Sink) -> Result<(),
     let notice = if splice.ending == Ending::Continued && !has_more
         || plan.last.as_ref().is_some_and(|last| last.content == continued)
     {
-        Some(severity.notice(format!("the run goes on after {file}, in a part that was not given")))
+        let message = format!("the run goes on after {file}, in a part that was not given");
+        run.blanks.is_empty().then(|| severity.notice(message))
     } else if has_more || splice.ending == Ending::Complete {
         None
     } else if splice.time.is_some() {
-        Some(Severity::Warning.notice(format!("{file} is cut short; all that is whole was read")))
+        let message =
+            format!("{file} is cut short, or still being written; all that is whole was read");
+        Some(Severity::Warning.notice(message))
     } else {
         Some(Severity::Error.notice(format!("{file} holds no intact part of a capture")))
     };

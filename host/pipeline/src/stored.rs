@@ -5,6 +5,7 @@ use crate::window::Narrowing;
 use crate::{Bounds, Error, parts, run};
 use motetrace_bridge::capture::{self, seek::Found};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Window};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,34 +21,66 @@ pub enum Input {
 }
 
 /// The files that a name stands for: itself, or the parts that it has become.
+///
+/// Each part comes once, also while `gzip` is at work on it and both files are there.
 pub fn expand(paths: &[PathBuf]) -> Vec<Named> {
     let expand = |path: &PathBuf| {
         let parts = if path.exists() { Vec::new() } else { parts::of(path) };
         if parts.is_empty() { vec![path.clone()] } else { parts }
     };
-    paths.iter().flat_map(expand).map(Named::new).collect()
+    let all = Vec::from_iter(paths.iter().flat_map(expand));
+    let (named, mut seen) = (HashSet::<&PathBuf>::from_iter(&all), HashSet::new());
+    let is_copy = |path: &PathBuf| {
+        path.extension().is_some_and(|gz| gz == "gz") && named.contains(&path.with_extension(""))
+    };
+    let wanted =
+        all.iter().filter(|&path| !parts::is_one(path) || !is_copy(path) && seen.insert(path));
+    wanted.cloned().map(Named::new).collect()
+}
+
+/// The names of the runs of which at least one of these files is a part.
+fn names_of_runs(files: &[Named]) -> HashSet<PathBuf> {
+    let is_capture = |file: &Named| file.unpack().is_ok_and(|c| capture::is_capture(&c.start));
+    let parts = files.iter().filter(|f| parts::is_one(&f.path) && !f.is_pipe() && is_capture(f));
+    parts.map(|file| parts::whole(&file.path)).collect()
 }
 
 /// The runs in these files, in the order in which they are first named.
 pub fn sort(files: Vec<Named>, as_captures: bool) -> Result<Vec<Input>, Error> {
-    let mut inputs = Vec::new();
+    let (names, mut inputs, mut blanks) = (names_of_runs(&files), Vec::new(), Vec::new());
     for file in files {
         let content = file.unpack()?;
-        if !as_captures && !capture::is_capture(&content.start) {
+        let is_part = parts::is_one(&file.path) && names.contains(&parts::whole(&file.path));
+        if !as_captures && !is_part && !capture::is_capture(&content.start) {
             let content = file.is_pipe().then_some(content);
             inputs.push(Input::Other(file, content));
             continue;
         }
         let file = CaptureFile::new(file, content)?;
+        if is_part && file.preamble.is_empty() {
+            blanks.push(file);
+            continue;
+        }
         let run = inputs.iter_mut().find_map(|input| match input {
             Input::Capture(run) if run.lacks(&file) => Some(run),
             _ => None,
         });
         match run {
-            Some(StoredRun { parts }) => {
+            Some(StoredRun { parts, .. }) => {
                 parts.insert(parts.partition_point(|part| part.part() < file.part()), file);
             }
-            None => inputs.push(Input::Capture(StoredRun { parts: vec![file] })),
+            None => inputs.push(Input::Capture(StoredRun::of(file))),
+        }
+    }
+    for blank in blanks {
+        let name = parts::whole(&blank.file.path);
+        let run = inputs.iter_mut().find_map(|input| match input {
+            Input::Capture(run) if parts::whole(&run.parts[0].file.path) == name => Some(run),
+            _ => None,
+        });
+        match run {
+            Some(run) => run.blanks.push(blank.file.name),
+            None => inputs.push(Input::Capture(StoredRun::of(blank))),
         }
     }
     Ok(inputs)
@@ -64,6 +97,8 @@ fn identity(part: &CaptureFile) -> Option<(&Control, Option<PathBuf>)> {
 /// The parts of one run that are at hand, in order. There is at least one.
 pub struct StoredRun {
     pub parts: Vec<CaptureFile>,
+    /// The files that are named as its parts but have no start, as when the disk was full just then.
+    pub blanks: Vec<String>,
 }
 
 /// How to read a window.
@@ -78,6 +113,10 @@ pub struct Plan {
 }
 
 impl StoredRun {
+    fn of(part: CaptureFile) -> Self {
+        Self { parts: vec![part], blanks: Vec::new() }
+    }
+
     fn lacks(&self, file: &CaptureFile) -> bool {
         identity(file).is_some_and(|run| Some(run) == identity(&self.parts[0]))
             && self.parts.iter().all(|part| part.part() != file.part())
@@ -97,11 +136,25 @@ impl StoredRun {
         self.parts[0].preamble.iter().filter(is_common).cloned().collect()
     }
 
+    /// The last index and entry. A part that has only just begun has no index yet.
+    fn end(&self) -> Result<Found, Error> {
+        let mut end = Found::default();
+        for part in self.parts.iter().rev() {
+            let Found { index, last, has_sequel } = part.find(Duration::MAX)?;
+            end =
+                Found { index, last: end.last.or(last), has_sequel: end.has_sequel || has_sequel };
+            if end.index.is_some() {
+                break;
+            }
+        }
+        Ok(end)
+    }
+
     /// `wait` is how much longer than in the run itself the decoder may hold an item back.
     pub fn plan(&self, bounds: Bounds, wait: Duration) -> Result<Plan, Error> {
         let (preamble, mut calendar) = (self.preamble(), Calendar::default());
         let can_seek = !bounds.is_all() && self.parts.iter().all(|part| !part.file.is_pipe());
-        let end = self.parts.last().filter(|_| can_seek).map(|part| part.find(Duration::MAX));
+        let end = can_seek.then(|| self.end());
         let Found { index, last, has_sequel } = end.transpose()?.unwrap_or_default();
         let index = index.map(|(_, entry)| entry);
         preamble.iter().chain(&index).for_each(|entry| _ = calendar.follow(entry));

@@ -46,6 +46,14 @@ impl Bounds {
             {
                 Err(Error::Backwards)
             }
+            // Without the run's end, a step of the clock may be yet to come.
+            (Some(Moment::Utc(since)), Some(Moment::Offset(until)))
+                if end.is_some()
+                    && (calendar.settings().filter(|setting| setting.time_ns <= until))
+                        .all(|setting| setting.start_utc_ns.saturating_add(until) <= since) =>
+            {
+                Err(Error::Backwards)
+            }
             _ => Ok(Window { since, until }),
         }
     }

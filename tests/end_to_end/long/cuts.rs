@@ -46,6 +46,7 @@ fn with_no_window_it_joins_parts_or_finishes_one_and_hides_no_damage() {
     last[length / 4..][..1000].fill(0);
     folder.write("run.part0003.mcap", &last[..length / 2]);
     let before = folder.ok("replay run.mcap --format jsonl");
+    folder.refuses("cut run.mcap --since 1m -o run.mcap", &["run.mcap is the name of a run"]);
     folder.ok("cut run.mcap -o all.mcap");
     folder.ok("cut run.part0003.mcap -o run.part0003.mcap --force");
     for name in ["all.mcap", "run.mcap"] {
@@ -69,6 +70,8 @@ fn a_cut_that_fails_leaves_no_file_and_spoils_none() {
     folder.refuses("cut absent.mcap -o new.mcap", &["cannot read absent.mcap"]);
     folder.refuses("cut run.mcap -o nowhere/new.mcap", &["cannot create nowhere/new.mcap"]);
     folder.refuses("cut run.mcap -o . --force", &["no ordinary file"]);
+    folder.refuses("cut run.mcap -o -", &["standard output"]);
+    folder.refuses("sim sense.elf -o -", &["standard output"]);
     let full = cramped(&folder, "cut run.mcap -o old.mcap --force").finish();
     assert!(full.status == Some(2) && full.err.contains("cannot write old.mcap"), "{full:?}");
     assert_eq!((files(&folder), folder.read("old.mcap")), (before, b"precious".into()));

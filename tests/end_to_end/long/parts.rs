@@ -21,6 +21,9 @@ fn the_parts_replay_as_the_run_did_however_they_are_named() {
     folder.write("joined", joined);
     let joined = piped(&folder, "joined", "replay - --format jsonl");
     assert!(joined.out == whole.out && joined.err == whole.err, "{}", joined.err);
+    // As while gzip is at work.
+    folder.write("run.part0002.mcap.gz", [0x1F, 0x8B, 0x08]);
+    assert!(folder.ok("replay run.mcap run.part0003.mcap --format jsonl").out == whole.out);
     gzip(&folder, "run.part0002.mcap");
     assert!(folder.ok("replay run.mcap --format jsonl").out == whole.out);
 }
@@ -65,6 +68,28 @@ fn a_part_that_is_missing_or_cut_short_is_a_warning_and_a_gap_and_the_rest_is_ex
         assert_eq!(Vec::from_iter(gaps.iter().map(|gap| gap["node"].clone())), [1, 2, 3]);
         assert_same(&within(&rest, 550.0, 601.0), &within(&live, 550.0, 601.0), "what follows");
         assert_same(&within(&rest, 0.0, 430.0), &within(&live, 0.0, 430.0), "what came before");
+    }
+}
+
+#[test]
+fn a_run_that_failed_just_as_a_part_began_still_has_windows_and_cuts() {
+    let folder = Folder::empty();
+    let live = story::save(&folder, 140);
+    let fifth = folder.read("run.part0005.mcap");
+    // What a window does not need must still go unread.
+    let mut first = folder.read("run.part0001.mcap");
+    let middle = first.len() / 2;
+    first[middle..][..1000].fill(0);
+    folder.write("run.part0001.mcap", first);
+    let chunks = (0..fifth.len()).filter(|&at| fifth[at..].starts_with(b"zstd"));
+    let after_one_chunk = chunks.take(2).last().unwrap();
+    for length in [0, 100, after_one_chunk] {
+        folder.write("run.part0005.mcap", &fifth[..length]);
+        let window = folder.ok("replay run.mcap --since -60s --until 555 --format jsonl");
+        assert_same(&items(&window.out), &within(&live, 500.0, 555.0), &window.err);
+        assert!(!window.err.contains("damaged"), "{length}: {}", window.err);
+        let cut = folder.ok("cut run.mcap -o all.mcap --force");
+        assert!(cut.err.contains("warning: run.part0005.mcap is"), "{length}: {}", cut.err);
     }
 }
 

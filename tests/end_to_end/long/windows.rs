@@ -104,6 +104,7 @@ fn a_window_that_cannot_be_meant_is_explained() {
         assert!(items(&empty.out).is_empty() && empty.err.contains(range), "{empty:?}");
     }
     folder.refuses("replay run.mcap --since 5m --until 60s", &["--until is not after --since"]);
+    folder.refuses("replay run.mcap --since 2026-12-25T12:02 --until 60s", &["the run's start"]);
     folder.refuses("replay run.mcap --since 14:05", &["any day", "2026-12-25T14:05:00Z"]);
     assert!(piped(&folder, "run.mcap", "replay - --since -1m").err.contains("is not known"));
     folder.ok("sim sense.elf --duration 1s -o sim.mcap");

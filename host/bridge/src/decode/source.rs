@@ -58,7 +58,8 @@ impl Source {
 
     pub fn close(&mut self, reason: &str, motes: &mut Motes, run: &mut Run) {
         if !self.closed {
-            let message = format!("{} has closed: {reason}", self.senders.port.name);
+            let (name, at) = (&self.senders.port.name, duration(run.now).as_secs_f64());
+            let message = format!("{name} has closed at {at:.1} s: {reason}");
             run.output.push(Severity::Note.notice(message).into());
             self.finish(motes, run);
             motes.disown(self.senders.port.source);
