@@ -128,6 +128,12 @@ pub struct Options {
     pub radio_delay_ns: Option<u64>,
     /// Whether frames are expected by radio, even before the first has come.
     pub radio: bool,
+    /// The clock whose cycles a log or a script counts.
+    #[serde(skip)]
+    pub clock_hz: Option<u32>,
+    /// The kind of log that a file is. Without one, that is detected.
+    #[serde(skip)]
+    pub log: Option<motetrace_formats::log::Format>,
 }
 
 /// What a byte stream carries.

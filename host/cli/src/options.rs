@@ -3,6 +3,7 @@
 use clap::{Args, ColorChoice, ValueEnum};
 use motetrace_bridge::{Format, Options};
 use motetrace_events::Node;
+use motetrace_formats::log;
 use motetrace_formats::patterns::Pattern;
 use std::time::Duration;
 
@@ -47,6 +48,21 @@ pub struct Decoding {
     /// The longest that a node's quickest packets take to a base station; error bounds rest on it [default: 100ms]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     radio_delay: Option<Duration>,
+    /// The clock that cycles count, as in 8MHz [default for a log: 7.3728MHz]
+    #[arg(long = "clock", value_name = "FREQUENCY", value_parser = hertz)]
+    pub clock_hz: Option<u32>,
+}
+
+fn hertz(text: &str) -> Result<u32, String> {
+    let text = text.to_ascii_lowercase().replace([' ', '_'], "");
+    let number = text.strip_suffix("hz").unwrap_or(&text);
+    let prefixed = |(prefix, factor)| Some((number.strip_suffix(prefix)?, factor));
+    let prefixes = [('k', 1e3), ('m', 1e6), ('g', 1e9)];
+    let (number, factor) = prefixes.into_iter().find_map(prefixed).unwrap_or((number, 1.0));
+    let hz = number.parse::<f64>().map(|number| (number * factor).round());
+    // A bare 8 is far more likely meant as megahertz.
+    let hz = hz.ok().filter(|hz| (1e3..=log::MAX_CLOCK_HZ.into()).contains(hz));
+    hz.map(|hz| hz as u32).ok_or("write 1kHz to 1GHz, as in 8MHz, 7.3728MHz or 7372800".into())
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,6 +72,8 @@ enum From {
     Tinyos2,
     Text,
     Mcap,
+    Avrora,
+    Csv,
 }
 
 impl Decoding {
@@ -68,11 +86,17 @@ impl Decoding {
             From::Motetrace => Some(Format::Motetrace),
             From::Tinyos2 => Some(Format::TinyOs2),
             From::Text => Some(Format::Text),
-            From::Mcap => None,
+            From::Mcap | From::Avrora | From::Csv => None,
         });
+        let log = match self.from {
+            Some(From::Avrora) => Some(log::Format::Avrora),
+            Some(From::Csv) => Some(log::Format::Csv),
+            _ => None,
+        };
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();
         let nanos = |time: Duration| time.as_nanos().try_into().unwrap_or(u64::MAX);
         let (wait_ns, radio_delay_ns) = (self.max_wait.map(nanos), self.radio_delay.map(nanos));
-        Options { format, packets: self.packets, patterns, wait_ns, radio_delay_ns, radio: false }
+        let Self { packets, clock_hz, .. } = *self;
+        Options { format, packets, patterns, wait_ns, radio_delay_ns, radio: false, clock_hz, log }
     }
 }

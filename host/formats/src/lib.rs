@@ -2,10 +2,12 @@
 //! Internal to motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+pub mod dates;
 pub mod filter;
 pub mod jsonl;
 pub mod lines;
 pub mod listing;
+pub mod log;
 pub mod patterns;
 mod pen;
 pub mod tinyos;

@@ -35,7 +35,7 @@ pub enum Error {
     )]
     Backwards,
     #[error(
-        "{0} has no times in UTC, since it was not captured live\n  help: count from its start, as \
+        "{0} has no times in UTC, since it was not captured live and states no dates\n  help: count from its start, as \
          in `--since 90s`"
     )]
     NoUtc(String),
@@ -73,6 +73,8 @@ pub enum Error {
     View(io::Error),
     #[error(transparent)]
     Probe(Box<crate::Refusal>),
+    #[error(transparent)]
+    Log(#[from] motetrace_formats::log::Error),
     #[error(transparent)]
     Port(#[from] port::Error),
     #[error(transparent)]

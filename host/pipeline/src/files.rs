@@ -38,6 +38,11 @@ impl Named {
         self.path == Path::new("-") || !self.path.is_file()
     }
 
+    pub fn is_called_csv(&self) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        [".csv", ".tsv"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end))
+    }
+
     pub fn unreadable(&self, error: impl Into<capture::Error>) -> Error {
         Error::Read(self.name.clone(), error.into())
     }
@@ -68,6 +73,14 @@ pub struct Unpacked {
 }
 
 impl Unpacked {
+    /// Its stream, as UTF-8 if it is UTF-16.
+    pub fn into_text(self) -> Stream {
+        match motetrace_text::is_utf16(&self.start) {
+            true => Box::new(motetrace_text::to_utf8(self.stream)),
+            false => self.stream,
+        }
+    }
+
     fn sniff(mut stream: Stream, is_gzipped: bool) -> io::Result<Self> {
         let mut start = Vec::new();
         (&mut stream).take(SNIFF_BYTES).read_to_end(&mut start)?;

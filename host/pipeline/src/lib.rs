@@ -12,6 +12,7 @@ mod files;
 mod inputs;
 mod listen;
 mod live;
+mod log;
 mod moment;
 mod network;
 mod parts;

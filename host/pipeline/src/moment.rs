@@ -1,14 +1,12 @@
 //! The times that people type.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime};
 use motetrace_bridge::Moment;
+use motetrace_formats::dates::utc_ns;
 use std::str::FromStr;
 use std::time::Duration;
 
 const SPELLINGS: &str = "write UTC, as in 2026-12-25T14:05:00Z; the time since the run's start, as \
                          in 90s or 2d4h; or that before its end, as in -10m";
-const DATES: [&str; 3] = ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d"];
-const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%H%M%S%.f", "%H%M"];
 /// No run lasts 31 years, so a number of seconds from here on is a Unix time.
 const LONGEST_RUN: Duration = Duration::from_secs(1_000_000_000);
 
@@ -49,23 +47,6 @@ fn length(text: &str) -> Option<Duration> {
     let text = text.trim();
     let is_bare = text.chars().all(|c| c.is_ascii_digit() || c == '.');
     humantime::parse_duration(&format!("{text}{}", if is_bare { "s" } else { "" })).ok()
-}
-
-fn utc_ns(text: &str) -> Option<u64> {
-    // `date --iso-8601=ns` writes a comma.
-    let text = text.to_ascii_uppercase().replace(',', ".");
-    let text = ["UTC", "GMT", "Z"].iter().find_map(|zone| text.strip_suffix(zone)).unwrap_or(&text);
-    let (date, time) = text.trim().split_once(['T', ' ', '_']).unwrap_or((text.trim(), "00:00"));
-    // Such as 25-12-26 could be in any order.
-    let has_year = date.bytes().take_while(u8::is_ascii_digit).count() >= 4;
-    let date = DATES.iter().find_map(|form| NaiveDate::parse_from_str(date, form).ok());
-    let text = format!("{} {}", date.filter(|_| has_year)?, time.trim());
-    let time = TIMES.iter().find_map(|form| {
-        let zoned = DateTime::parse_from_str(&text, &format!("%F {form} %#z"));
-        let plain = || NaiveDateTime::parse_from_str(&text, &format!("%F {form}")).ok();
-        zoned.map(|time| time.naive_utc()).ok().or_else(plain)
-    })?;
-    time.and_utc().timestamp_nanos_opt()?.try_into().ok()
 }
 
 #[cfg(test)]

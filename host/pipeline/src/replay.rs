@@ -1,6 +1,7 @@
-//! A run from files: captures, or the raw bytes that another tool saved.
+//! A run from files: captures, logs, or the raw bytes that another tool saved.
 
 use crate::files::{Named, Unpacked};
+use crate::log::{self, Reading};
 use crate::player::Player;
 use crate::run::{self, View};
 use crate::splice::{self, Sink};
@@ -36,6 +37,7 @@ impl Replay {
         let tables = run::tables(&run::load_images(&self.elfs)?);
         let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
         inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
+            _ if view.is_done() => Ok(so_far),
             Input::Capture(run) => self.capture(run, tables.clone(), so_far, view),
             Input::Other(file, content) => {
                 let content = content.map_or_else(|| file.unpack(), Ok)?;
@@ -76,18 +78,21 @@ impl Replay {
         so_far: Summary,
         view: &mut dyn View,
     ) -> Result<Summary, Error> {
-        let (name, Unpacked { start, mut stream, .. }) = (&file.name, content);
-        if Image::is_elf(&start) {
+        let (name, options) = (&file.name, &self.options);
+        if Image::is_elf(&content.start) {
             return Err(Error::ElfAsInput(name.clone()));
-        } else if motetrace_text::is_utf16(&start) {
-            stream = Box::new(motetrace_text::to_utf8(stream));
+        }
+        let (format, mut stream) = log::identify(file, content.into_text(), options);
+        if let Some(format) = format {
+            return Reading { file, format, options, bounds: self.bounds }
+                .run(stream, so_far, view);
         }
         let (time, calendar) = (Duration::ZERO, Calendar::default());
         preamble.push(Control::Opened(Opened { name: name.clone(), ..Opened::default() }).at(time));
         let narrowing = Narrowing::new(self.bounds.resolve(name, &calendar, None)?, calendar);
         let mut player = Player::new(&self.options, preamble, narrowing, so_far, view)?;
         let mut buffer = vec![0; 64 * 1024];
-        loop {
+        while !player.screen.view.is_done() {
             match stream.read(&mut buffer) {
                 Ok(0) => break,
                 Ok(length) => {

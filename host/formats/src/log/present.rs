@@ -1,0 +1,201 @@
+//! Makes outputs of rows that are in order, and counts them.
+
+use super::Sink;
+use super::order::Row;
+use super::time::{SECOND, Scale, ns_to_cycles};
+use super::timeline::Timeline;
+use motetrace_events::{Event, Fact, Item, Kind, Node, Output, Progress, Severity, Summary, Value};
+use std::ops::{ControlFlow, Range};
+use std::time::{Duration, SystemTime};
+
+/// No run lasts 31 years, so a log that starts later than this has Unix times.
+const UNIX_FROM: u64 = 1_000_000_000 * SECOND;
+
+#[derive(Default)]
+pub struct Presenter {
+    has_begun: bool,
+    /// The log's time at the run's start.
+    origin: u64,
+    window: Range<u64>,
+    /// The latest time of the run so far.
+    reached: u64,
+    /// One for each name, so that a row changes no reference count.
+    outputs: Vec<Output>,
+    /// By the number of the node. The summary has all other totals.
+    events: Vec<u64>,
+    summary: Summary,
+    others: u64,
+    late: u64,
+}
+
+fn nanos(time: Duration) -> u64 {
+    time.as_nanos().try_into().unwrap_or(u64::MAX)
+}
+
+fn item(node: Node, kind: Kind) -> Item {
+    Item { node, time: None, error: None, late: false, recovered: 0, kind }
+}
+
+impl Presenter {
+    pub fn new(summary: Summary) -> Self {
+        Self { summary, ..Self::default() }
+    }
+
+    fn begin(&mut self, timeline: &Timeline, sink: &mut impl Sink) -> ControlFlow<()> {
+        let is_time = matches!(timeline.scale, Scale::Decimal(_));
+        let origin = timeline.earliest.filter(|&first| is_time && first >= UNIX_FROM);
+        (self.has_begun, self.origin) = (true, origin.unwrap_or(0));
+        let start = origin.map(Duration::from_nanos);
+        self.summary.start = self.summary.start.or(start.map(|at| SystemTime::UNIX_EPOCH + at));
+        let window = sink.begin(start)?;
+        self.window = nanos(window.start)..nanos(window.end);
+        sink.show(&Output::Fact(Fact::Unit(timeline.scale.unit())))
+    }
+
+    /// Gives the timeline's news, and its first `count` rows.
+    pub fn show(
+        &mut self,
+        timeline: &mut Timeline,
+        count: usize,
+        sink: &mut impl Sink,
+    ) -> ControlFlow<()> {
+        if !self.has_begun {
+            self.begin(timeline, sink)?;
+        }
+        timeline.news.drain(..).try_for_each(|output| sink.show(&output))?;
+        self.events.resize(timeline.nodes.len(), 0);
+        for point in &timeline.points[self.outputs.len()..] {
+            let values = vec![Value::Bool(false); point.arguments.len()];
+            let event = Event { point: point.clone(), values, boot: None, cycles: None };
+            self.outputs.push(Output::Item(item(Node::Id(0), Kind::Event(event))));
+        }
+        for _ in 0..count {
+            let Some(row) = timeline.order.pop() else { break };
+            let time = row.time.saturating_sub(self.origin);
+            let late = time < self.reached;
+            self.reached = self.reached.max(time);
+            match row.point {
+                Row::OTHER => self.other(row, time, late, timeline, sink)?,
+                _ => self.event(row, time, late, timeline, sink)?,
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn event(
+        &mut self,
+        row: Row,
+        time: u64,
+        late: bool,
+        timeline: &mut Timeline,
+        sink: &mut impl Sink,
+    ) -> ControlFlow<()> {
+        let output = &mut self.outputs[usize::from(row.point)];
+        let Output::Item(item) = output else { return ControlFlow::Continue(()) };
+        if let Kind::Event(event) = &mut item.kind {
+            timeline.cells.take(row.slot, &mut event.values);
+            if let Scale::Cycles(hz) = timeline.scale {
+                event.cycles = Some(ns_to_cycles(time, hz));
+            }
+        }
+        if !self.window.contains(&time) {
+            return ControlFlow::Continue(());
+        }
+        match (&mut item.node, &timeline.nodes[usize::from(row.node)]) {
+            (Node::Id(old), Node::Id(new)) => *old = *new,
+            (old, new) => *old = new.clone(),
+        }
+        item.time = Some(Duration::from_nanos(time));
+        item.error = Some(Duration::from_nanos(row.error));
+        item.late = late;
+        if late {
+            self.late += 1;
+            self.summary.add(item);
+        } else {
+            self.events[usize::from(row.node)] += 1;
+        }
+        sink.show(output)
+    }
+
+    fn other(
+        &mut self,
+        row: Row,
+        time: u64,
+        late: bool,
+        timeline: &mut Timeline,
+        sink: &mut impl Sink,
+    ) -> ControlFlow<()> {
+        let Some(mut kind) = timeline.cells.take_kind(row.slot) else {
+            return ControlFlow::Continue(());
+        };
+        let mut until = time;
+        if let Kind::Gap(gap) = &mut kind {
+            let origin = Duration::from_nanos(self.origin);
+            gap.until = gap.until.map(|until| until.saturating_sub(origin));
+            until = gap.until.map_or(u64::MAX, nanos);
+        }
+        if until < self.window.start || time >= self.window.end {
+            return ControlFlow::Continue(());
+        }
+        self.others += 1;
+        self.late += u64::from(late && !matches!(kind, Kind::Gap(_)));
+        let [time, error] = [time, row.error].map(|ns| Some(Duration::from_nanos(ns)));
+        let node = timeline.nodes[usize::from(row.node)].clone();
+        let item = Item { time, error, late, ..item(node, kind) };
+        self.summary.add(&item);
+        sink.show(&Output::Item(item))
+    }
+
+    /// Says what was amiss, and last of all when the run ended, if the rows do not show that.
+    pub fn finish(&self, timeline: &Timeline, sink: &mut impl Sink) -> ControlFlow<()> {
+        let Timeline { name, unreadable, held, .. } = timeline;
+        let lines = |count| format!("{count} line{} of {name}", if count == 1 { "" } else { "s" });
+        if *unreadable > 0 {
+            let notice = match timeline.earliest {
+                Some(_) => Severity::Warning.notice(format!(
+                    "{} could not be read; gaps stand in their place",
+                    lines(*unreadable)
+                )),
+                None => Severity::Error.notice(format!(
+                    "{} could not be read, and it has no others",
+                    lines(*unreadable)
+                )),
+            };
+            sink.show(&notice.into())?;
+        }
+        if self.late > 0 {
+            let message = format!("{} came after later ones, marked as late", lines(self.late));
+            let help = match held {
+                0 => "sort the lines by time".into(),
+                _ => format!(
+                    "sort the lines by time. A node's own lines keep their order, and a line \
+                     waits for {held} more at most, or for --max-wait"
+                ),
+            };
+            sink.show(&Severity::Warning.notice(message).help(help).into())?;
+        }
+        let length = nanos(self.length(timeline));
+        if timeline.end.is_some() || length >= self.window.end {
+            let now = Duration::from_nanos(length.min(self.window.end.saturating_sub(1)));
+            sink.show(&Output::Progress(Progress::Tick { now, released: now }))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub fn length(&self, timeline: &Timeline) -> Duration {
+        Duration::from_nanos(self.reached.max(timeline.end.unwrap_or(0)))
+    }
+
+    pub fn has_shown(&self) -> bool {
+        self.others + self.late > 0 || self.events.iter().any(|&count| count > 0)
+    }
+
+    pub fn summary(mut self, timeline: &Timeline) -> Summary {
+        for (node, count) in timeline.nodes.iter().zip(self.events).filter(|(_, count)| *count > 0)
+        {
+            self.summary.nodes.entry(node.clone()).or_default().events += count;
+        }
+        self.summary
+    }
+}

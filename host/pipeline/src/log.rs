@@ -1,0 +1,204 @@
+//! Replays a log that states its own times: Avrora's, or a CSV.
+
+use crate::files::{Named, Stream};
+use crate::window::{self, Narrowing};
+use crate::{Bound, Bounds, Error, View};
+use motetrace_bridge::{Calendar, Control, Options};
+use motetrace_events::{Beginning, Fact, Output, Severity, Summary};
+use motetrace_formats::log::{self, Detection, Format, Log, Settings, Sink};
+use std::io::{self, Cursor, Read};
+use std::ops::{ControlFlow, Range};
+use std::time::Duration;
+
+const CHUNK: usize = 64 * 1024;
+
+fn read(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match stream.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Fails as a stream did whose start was read ahead.
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
+/// Which log this is, if any, and the stream from its start again.
+pub fn identify(file: &Named, mut stream: Stream, options: &Options) -> (Option<Format>, Stream) {
+    if options.log.is_some() || options.format.is_some() {
+        return (options.log, stream);
+    }
+    let (mut start, mut buffer) = (Vec::new(), vec![0; 4096]);
+    let format = loop {
+        let outcome = read(&mut stream, &mut buffer);
+        let length = *outcome.as_ref().unwrap_or(&0);
+        start.extend_from_slice(&buffer[..length]);
+        if length == 0 {
+            stream = Box::new(Failed(outcome.err()));
+        }
+        match log::detect(&start, length == 0) {
+            Detection::Log(format) => break Some(format),
+            // So that the user learns what its header lacks.
+            Detection::Other => break file.is_called_csv().then_some(Format::Csv),
+            Detection::Undecided => {}
+        }
+    };
+    // Patterns are for lines of text, even those that have commas.
+    let format = format.filter(|&format| format != Format::Csv || options.patterns.is_empty());
+    (format, Box::new(Cursor::new(start).chain(stream)))
+}
+
+/// One log, and how it is to be read.
+pub struct Reading<'a> {
+    pub file: &'a Named,
+    pub format: Format,
+    pub options: &'a Options,
+    pub bounds: Bounds,
+}
+
+struct Screen<'a> {
+    reading: &'a Reading<'a>,
+    view: &'a mut dyn View,
+    /// The log's length, if it has been read before.
+    length: Option<Duration>,
+    calendar: Calendar,
+    until: Duration,
+    failure: Option<Error>,
+}
+
+impl Screen<'_> {
+    #[cold]
+    fn fail<T>(&mut self, error: Error) -> ControlFlow<(), T> {
+        self.failure = Some(error);
+        ControlFlow::Break(())
+    }
+}
+
+impl Sink for Screen<'_> {
+    fn begin(&mut self, start: Option<Duration>) -> ControlFlow<(), Range<Duration>> {
+        let Reading { file, bounds, .. } = self.reading;
+        let start_utc_ns = start.map(|start| start.as_nanos() as u64);
+        let run = Control::Run { start_utc_ns, options: Options::default() };
+        self.calendar.follow(&run.at(Duration::ZERO));
+        let window = match bounds.resolve(&file.name, &self.calendar, self.length) {
+            Ok(window) => window,
+            Err(error) => return self.fail(error),
+        };
+        let span = match bounds.is_all() {
+            true => Duration::ZERO..Duration::MAX,
+            false => Narrowing::new(window, self.calendar.clone()).spans.pop().unwrap_or_default(),
+        };
+        self.until = span.end;
+        let (name, time) = (file.name.clone(), span.start);
+        let beginning = Beginning { name, time, midway: !time.is_zero(), is_log: true };
+        self.show(&Output::Fact(Fact::Run(beginning)))?;
+        ControlFlow::Continue(span)
+    }
+
+    #[inline]
+    fn show(&mut self, output: &Output) -> ControlFlow<()> {
+        match self.view.show(output) {
+            Err(error) => self.fail(Error::View(error)),
+            Ok(()) if self.view.is_done() => ControlFlow::Break(()),
+            Ok(()) => ControlFlow::Continue(()),
+        }
+    }
+}
+
+struct Unseen;
+
+impl View for Unseen {
+    fn show(&mut self, _: &Output) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn pause(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Reading<'_> {
+    /// Shows the log, and adds its totals.
+    pub fn run(
+        &self,
+        stream: Stream,
+        so_far: Summary,
+        view: &mut dyn View,
+    ) -> Result<Summary, Error> {
+        let ends = [self.bounds.since, self.bounds.until];
+        let mut length = None;
+        if ends.iter().any(|end| matches!(end, Some(Bound::BeforeEnd(_)))) && !self.file.is_pipe() {
+            let all = Reading { bounds: Bounds::default(), ..*self };
+            let again = self.file.unpack()?.into_text();
+            length = Some(all.play(again, None, Summary::default(), &mut Unseen)?.length());
+        }
+        Ok(self.play(stream, length, so_far, view)?.summary())
+    }
+
+    fn settings(&self) -> Settings {
+        let Options { clock_hz, wait_ns, patterns, .. } = self.options;
+        Settings {
+            name: self.file.name.clone(),
+            clock_hz: *clock_hz,
+            max_wait: wait_ns.map(Duration::from_nanos),
+            // The command line has refused those that do not parse.
+            patterns: patterns.iter().filter_map(|text| text.parse().ok()).collect(),
+        }
+    }
+
+    fn play(
+        &self,
+        mut stream: Stream,
+        length: Option<Duration>,
+        so_far: Summary,
+        view: &mut dyn View,
+    ) -> Result<Log, Error> {
+        let (name, is_pipe) = (&self.file.name, self.file.is_pipe());
+        let mut log = Log::new(self.format, self.settings(), so_far);
+        let (calendar, until) = (Calendar::default(), Duration::MAX);
+        let mut screen = Screen { reading: self, view, length, calendar, until, failure: None };
+        let mut buffer = vec![0; CHUNK];
+        let (ending, failure) = loop {
+            let length = match read(&mut stream, &mut buffer) {
+                Ok(0) => break (log::Ending::Whole, None),
+                Ok(length) => length,
+                Err(error) => break (log::Ending::Cut, Some(error)),
+            };
+            if log.push(&buffer[..length], &mut screen)?.is_break() {
+                return screen.failure.map_or(Ok(log), Err);
+            }
+            screen.view.pause().map_err(Error::View)?;
+            // A pipe may never end. A file is read on, for rows that come late.
+            if is_pipe && log.length() >= screen.until {
+                break (log::Ending::Unwanted, None);
+            }
+        };
+        if let Some(error) = failure {
+            let message = format!("{name} is cut off or damaged: {error}");
+            let help =
+                "copy or pack it again. What came before is shown, and each node ends with a gap";
+            log.tell(Severity::Error.notice(message).help(help));
+        }
+        log.finish(ending, &mut screen)?;
+        if let Some(error) = screen.failure {
+            return Err(error);
+        }
+        if !self.bounds.is_all() && !log.has_shown() && !screen.view.is_done() {
+            let help = window::describe(&screen.calendar, Duration::ZERO, log.length());
+            let warning = Severity::Warning.notice(format!("{name} has nothing in that window"));
+            screen.view.show(&warning.help(help).into()).map_err(Error::View)?;
+        }
+        Ok(log)
+    }
+}
