@@ -161,28 +161,48 @@ impl Part<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Command<'a> {
     /// The mote that is meant.
+    #[serde(with = "le")]
     pub node: u16,
     /// The boot that is meant, so that a retry cannot reach the next one.
+    #[serde(with = "le")]
     pub boot: u16,
-    /// The [`crate::Identity::stamp`] of the firmware that is meant.
-    pub stamp: u8,
-    /// Differs from the last command's. A retry repeats it.
-    pub sequence: u16,
-    /// Which of the firmware's actions to run.
-    pub action: u16,
-    /// The action's arguments, encoded as a record's are.
-    pub arguments: &'a [u8],
+    /// The [`crate::Identity`] of the firmware that is meant.
+    #[serde(with = "le")]
+    pub identity: u32,
+    /// Differs from the last command's, and from 0. A retry repeats it.
+    #[serde(with = "le")]
+    pub sequence: u32,
+    /// The [`crate::control::Control::address`] of the safe point at which the action runs.
+    #[serde(with = "le")]
+    pub safe_point: u16,
+    /// For each step, a control's id and its values.
+    pub steps: &'a [u8],
 }
 
-/// Answers a [`Command`], and each retry of it.
+impl Command<'_> {
+    /// Lets the action run at whichever safe point comes next.
+    pub const ANY_SAFE_POINT: u16 = 0;
+}
+
+/// Answers a [`Command`] and each retry of it, and says when its action has run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ack {
     /// The mote's node id.
+    #[serde(with = "le")]
     pub node: u16,
     /// As in [`Hello::boot`].
+    #[serde(with = "le")]
     pub boot: u16,
     /// The command's sequence number.
-    pub sequence: u16,
-    /// Zero if the action was accepted. Any other value is a refusal.
+    #[serde(with = "le")]
+    pub sequence: u32,
+    /// [`Ack::WAITING`] or [`Ack::DONE`]. Any other value is a refusal.
     pub status: u8,
+}
+
+impl Ack {
+    /// The action waits for its safe point, or is running.
+    pub const WAITING: u8 = 1;
+    /// All of its steps have run.
+    pub const DONE: u8 = 2;
 }

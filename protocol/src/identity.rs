@@ -3,8 +3,8 @@ use core::fmt;
 /// Names a firmware image's table of trace points.
 ///
 /// It is the CRC-32 (as in zlib) of the three bytes that each trace point keeps in flash, in the
-/// order of their ids. The mote reads those bytes from flash and the host from the table. Firmware
-/// that uses defmt or traces each function adds a checksum of its code.
+/// order of their ids; a control counts as two. The mote reads those bytes from flash and the host
+/// from the table. Firmware that uses defmt or traces each function adds a checksum of its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity(pub u32);
 

@@ -5,6 +5,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod control;
 #[cfg(feature = "codec")]
 pub mod frame;
 mod identity;

@@ -3,6 +3,7 @@
 //! It is a sequence of entries in any order, each of which states its version, kind and length,
 //! since the linker joins those of many objects.
 
+use crate::control::Control;
 use crate::value::Type;
 use core::fmt;
 
@@ -27,6 +28,8 @@ pub mod kind {
     pub const FUNCTION: u8 = 5;
     /// A [`super::DefmtSymbol`].
     pub const DEFMT_SYMBOL: u8 = 6;
+    /// A [`crate::control::Control`].
+    pub const CONTROL: u8 = 7;
 }
 
 /// The names of the levels, by their number in an entry.
@@ -48,6 +51,8 @@ pub enum Entry<'a> {
     Function(Function<'a>),
     /// A symbol of defmt's.
     DefmtSymbol(DefmtSymbol<'a>),
+    /// Something that a command can name.
+    Control(Control<'a>),
 }
 
 /// Names the value of a [`Type::Function`].
@@ -249,6 +254,12 @@ impl<'a> Fields<'a> {
                 name: body.text()?,
                 value: body.0,
             })),
+            kind::CONTROL => Some(Entry::Control(Control::new(
+                u16::from_le_bytes(body.array()?),
+                body.array()?,
+                body.text()?,
+                body.text()?,
+            )?)),
             _ => None,
         })
     }

@@ -4,6 +4,7 @@ use crate::clock::Clock;
 use crate::receiver::Receiver;
 use crate::simavr::{Core, Pin};
 use motetrace_sim_messages::Input;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 enum Action {
@@ -36,6 +37,13 @@ impl Inputs {
         waiting.reverse();
         let due_at = waiting.last().map_or(u64::MAX, |(cycle, _)| *cycle);
         Ok(Self { waiting, held: BTreeMap::new(), due_at })
+    }
+
+    /// Adds bytes for the USART, each with its cycle.
+    pub fn add_bytes(&mut self, bytes: impl DoubleEndedIterator<Item = (u64, u8)>) {
+        self.waiting.splice(..0, bytes.rev().map(|(cycle, byte)| (cycle, Action::Byte(byte))));
+        self.waiting.sort_by_key(|(cycle, _)| Reverse(*cycle));
+        self.due_at = self.waiting.last().map_or(u64::MAX, |(cycle, _)| *cycle);
     }
 
     pub fn reset(&self, core: &mut Core) {

@@ -1,4 +1,4 @@
-//! The way from a mote to the host: a noisy wire, and a USB adapter that gathers bytes.
+//! The way from a mote to the host, a noisy wire and a USB adapter that gathers bytes, and the way back.
 
 use fastrand::Rng;
 
@@ -38,15 +38,7 @@ impl Line {
             // The timer runs on while there is nothing to send.
             self.due_ns += (time_ns - self.due_ns).next_multiple_of(self.latency_ns);
         }
-        if self.random.f64() >= self.noise {
-            self.bytes.push(byte);
-        } else {
-            match self.random.u8(..3) {
-                0 => self.bytes.push(byte ^ self.random.u8(1..)),
-                1 => self.bytes.extend([byte, self.random.u8(..)]),
-                _ => {}
-            }
-        }
+        disturb(byte, self.noise, &mut self.random, &mut self.bytes);
         if self.latency_ns > 0 && self.bytes.len() >= PACKET_BYTES {
             self.due_ns = time_ns;
             self.deliver();
@@ -67,6 +59,44 @@ impl Line {
         if !self.bytes.is_empty() {
             self.delivered.push((self.due_ns, std::mem::take(&mut self.bytes)));
         }
+    }
+}
+
+/// The wire from the host to a mote.
+pub struct Downlink {
+    noise: f64,
+    random: Rng,
+    /// When its last byte ends.
+    free_ns: u64,
+}
+
+impl Downlink {
+    pub fn new(noise: f64, random: Rng) -> Self {
+        Self { noise, random, free_ns: 0 }
+    }
+
+    /// The bytes that arrive, each with the end of its stop bit.
+    pub fn carry(&mut self, bytes: &[u8], baud: u32, now_ns: u64) -> Vec<(u64, u8)> {
+        let mut noisy = Vec::new();
+        bytes.iter().for_each(|&byte| disturb(byte, self.noise, &mut self.random, &mut noisy));
+        let byte_ns = 10_000_000_000 / u64::from(baud.max(1));
+        let timed = noisy.into_iter().map(|byte| {
+            self.free_ns = self.free_ns.max(now_ns).saturating_add(byte_ns);
+            (self.free_ns, byte)
+        });
+        timed.collect()
+    }
+}
+
+/// Adds a byte to `bytes`, which by chance is changed, lost, or followed by a stray one.
+fn disturb(byte: u8, noise: f64, random: &mut Rng, bytes: &mut Vec<u8>) {
+    if random.f64() >= noise {
+        return bytes.push(byte);
+    }
+    match random.u8(..3) {
+        0 => bytes.push(byte ^ random.u8(1..)),
+        1 => bytes.extend([byte, random.u8(..)]),
+        _ => {}
     }
 }
 

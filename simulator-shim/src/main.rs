@@ -20,7 +20,7 @@ mod uart;
 
 use lockstep::Lockstep;
 use mote::Mote;
-use motetrace_sim_messages::{self as messages, Plan, Report};
+use motetrace_sim_messages::{self as messages, Plan, Reply, Report};
 use radio::Air;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -64,7 +64,7 @@ fn serve() -> Result<(), messages::Error> {
     let last = match motes.collect::<Result<Vec<_>, _>>() {
         Ok(motes) => {
             let network = Lockstep::new(motes, Air::new(&plan.topology, cut_off_ns, seeds));
-            run(network, plan.duration_ns.unwrap_or(u64::MAX), &mut output)?
+            run(network, plan.duration_ns.unwrap_or(u64::MAX), plan.awaits_replies, &mut output)?
         }
         Err(reason) => Report::Refused { reason },
     };
@@ -72,7 +72,12 @@ fn serve() -> Result<(), messages::Error> {
     Ok(output.flush()?)
 }
 
-fn run(mut network: Lockstep, end_ns: u64, output: &mut impl Write) -> io::Result<Report> {
+fn run(
+    mut network: Lockstep,
+    end_ns: u64,
+    awaits_replies: bool,
+    output: &mut impl Write,
+) -> Result<Report, messages::Error> {
     let mut reports = Vec::new();
     let mut time_ns = 0;
     while time_ns < end_ns {
@@ -90,6 +95,9 @@ fn run(mut network: Lockstep, end_ns: u64, output: &mut impl Write) -> io::Resul
         if time_ns.is_multiple_of(PROGRESS_NS) {
             messages::write(output, &Report::Progress { time_ns })?;
             output.flush()?;
+            if awaits_replies {
+                take_reply(&mut network, time_ns)?;
+            }
         }
     }
     network
@@ -98,4 +106,17 @@ fn run(mut network: Lockstep, end_ns: u64, output: &mut impl Write) -> io::Resul
         .filter_map(Mote::totals)
         .try_for_each(|totals| messages::write(output, &totals))?;
     Ok(Report::Finished { time_ns })
+}
+
+fn take_reply(network: &mut Lockstep, time_ns: u64) -> Result<(), messages::Error> {
+    let Reply(transmissions) = messages::read(&mut io::stdin()).map_err(|error| match error {
+        // The host has gone, which a write would find out as well.
+        messages::Error::Io(_) => io::Error::from(io::ErrorKind::BrokenPipe).into(),
+        other => other,
+    })?;
+    for transmission in transmissions {
+        let mote = network.motes.get_mut(transmission.mote as usize);
+        mote.ok_or(messages::Error::Damaged)?.receive(&transmission, time_ns);
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-use crate::{Index, probe};
+use crate::{Index, probe, steer};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -47,6 +47,10 @@ pub enum Control {
     Closed { source: SourceId, reason: String },
     /// The simulator has placed a probe.
     Probe(probe::Definition),
+    /// The host sends a command to a mote, or sends it again.
+    Command(steer::Sent),
+    /// The host has seen a request to its end.
+    Outcome(steer::Outcome),
     /// The host or the simulator has something to say.
     Warning { message: String },
     /// The host's clock was set, and now puts the run's start at this time.

@@ -12,8 +12,9 @@ mod entry;
 mod index;
 pub mod port;
 pub mod probe;
+pub mod steer;
 
 pub use calendar::{Calendar, Step};
-pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint};
+pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint, steer_point};
 pub use entry::{Content, Control, Entry, Format, Moment, Opened, Options, SourceId, Window};
 pub use index::{Index, Overdue};

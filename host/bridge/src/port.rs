@@ -2,7 +2,7 @@
 
 use serialport::SerialPort;
 use socket2::{SockRef, TcpKeepalive};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
@@ -104,22 +104,53 @@ impl Port {
             Err(error) => Err(error),
         }
     }
+
+    /// Writes as much as the system takes at once. The rest is lost, as on a bad wire.
+    #[cfg(unix)]
+    pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+        let flags = fcntl_getfl(self.descriptor())?;
+        fcntl_setfl(self.descriptor(), flags | OFlags::NONBLOCK)?;
+        let written = match &mut self.input {
+            // serialport's own write would wait for room.
+            Input::Serial(_) => rustix::io::write(self.descriptor(), bytes).map_err(Into::into),
+            Input::Tcp(stream) => stream.write(bytes),
+        };
+        fcntl_setfl(self.descriptor(), flags)?;
+        written.map(drop)
+    }
+
+    /// Here each port has a thread to itself, and a serial one waits no longer than for a read.
+    #[cfg(not(unix))]
+    pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match &mut self.input {
+            Input::Serial(port) => port.write(bytes).map(drop),
+            Input::Tcp(stream) => {
+                stream.set_nonblocking(true)?;
+                let written = stream.write(bytes);
+                stream.set_nonblocking(false).and(written).map(drop)
+            }
+        }
+    }
+
+    #[cfg(unix)]
+    fn descriptor(&self) -> std::os::fd::BorrowedFd<'_> {
+        use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+        match &self.input {
+            Input::Tcp(stream) => stream.as_fd(),
+            #[allow(unsafe_code, reason = "serialport gives its descriptor only as a number")]
+            // SAFETY: the port keeps it open until it is dropped, and is borrowed for as long.
+            Input::Serial(port) => unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) },
+        }
+    }
 }
 
 /// Waits until some of the ports have bytes or are gone, and gives their places in `ports`.
 #[cfg(unix)]
 pub fn ready(ports: &[Port], patience: Duration) -> Vec<usize> {
     use rustix::event::{PollFd, PollFlags, poll};
-    use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
-    let mut all = Vec::from_iter(ports.iter().map(|port| {
-        let descriptor = match &port.input {
-            Input::Tcp(stream) => stream.as_fd(),
-            #[allow(unsafe_code, reason = "serialport gives its descriptor only as a number")]
-            // SAFETY: the port keeps it open until it is dropped, and is borrowed for all this call.
-            Input::Serial(port) => unsafe { BorrowedFd::borrow_raw(port.as_raw_fd()) },
-        };
-        PollFd::from_borrowed_fd(descriptor, PollFlags::IN)
-    }));
+    let all = ports.iter().map(|port| PollFd::from_borrowed_fd(port.descriptor(), PollFlags::IN));
+    let mut all = Vec::from_iter(all);
     if poll(&mut all, patience.try_into().ok().as_ref()).is_err() {
         // A signal, or no memory. The caller comes again, and must not spin.
         std::thread::sleep(patience.min(Duration::from_millis(1)));

@@ -68,6 +68,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         duration,
         destination: saving.destination().or_else(named_by_time),
         options: arguments.decoding.options(),
+        steer: false,
     };
     let mut printer = Printer::new(&showing)?;
     let summary = capture.run(&mut printer, &*crate::stop_flag()?)?;

@@ -79,8 +79,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let summary = if sim {
         let network = Network::load(&elf, board.as_deref())?;
         let duration = duration.or(Some(crate::sim::DEFAULT_DURATION));
-        Simulation { network, duration, seed: 0, pace: Pace::Fast, destination, options }
-            .run(&mut printer, &stop)?
+        Simulation {
+            network,
+            duration,
+            seed: 0,
+            pace: Pace::Fast,
+            destination,
+            options,
+            steer: false,
+        }
+        .run(&mut printer, &stop)?
     } else {
         let board = board.or_else(|| board_file(&elf, &folder));
         let (port, baud) =

@@ -63,6 +63,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         pace,
         destination: arguments.saving.destination(),
         options: arguments.decoding.options(),
+        steer: false,
     };
     let mut printer = Printer::new(&arguments.showing)?;
     let summary = simulation.run(&mut printer, &*crate::stop_flag()?)?;

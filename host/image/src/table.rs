@@ -1,4 +1,5 @@
 use motetrace_protocol::Identity;
+use motetrace_protocol::control::Control;
 use motetrace_protocol::record::{FIRST_LONG_ID, LONG_IDS, SHORT_IDS};
 use motetrace_protocol::table::{self, Build, Entry};
 use std::collections::BTreeMap;
@@ -31,21 +32,22 @@ impl Table {
     /// Checks the contents of the table's section.
     pub fn parse(bytes: Vec<u8>) -> Result<Self, TableError> {
         let (mut flash, mut code_sum) = (BTreeMap::new(), None);
-        for entry in table::entries(&bytes) {
-            let point = match entry? {
-                Entry::TracePoint(point) => point,
-                Entry::CodeSum(sum) => {
-                    code_sum = Some(sum);
-                    continue;
-                }
-                _ => continue,
-            };
+        let mut add = |id: u16, bytes: [u8; 3]| {
             let long = FIRST_LONG_ID..FIRST_LONG_ID + LONG_IDS;
-            if point.id >= SHORT_IDS.into() && !long.contains(&point.id) {
+            if id >= SHORT_IDS.into() && !long.contains(&id) {
                 return Err(TableError::TooMany);
             }
-            if flash.insert(point.id, point.flash).is_some() {
-                return Err(TableError::Duplicate(point.id));
+            flash.insert(id, bytes).map_or(Ok(()), |_| Err(TableError::Duplicate(id)))
+        };
+        for entry in table::entries(&bytes) {
+            match entry? {
+                Entry::TracePoint(point) => add(point.id, point.flash)?,
+                Entry::Control(Control { id, flash: [a, b, c, d, e, f], .. }) => {
+                    add(id, [a, b, c])?;
+                    add(id + 1, [d, e, f])?;
+                }
+                Entry::CodeSum(sum) => code_sum = Some(sum),
+                _ => {}
             }
         }
         let covered = flash.into_values().flatten().chain(code_sum.into_iter().flatten());

@@ -29,6 +29,7 @@ mod simulate;
 mod simulator;
 mod sources;
 mod splice;
+mod steering;
 mod store;
 mod stored;
 mod topology;

@@ -1,8 +1,9 @@
-//! Reads ports, and stamps what arrives. On Unix one thread reads them all.
+//! Reads ports, stamps what arrives, and writes commands. On Unix one thread reads them all.
 
 use crate::clock::{Clock, Ticker};
 use crate::queue::Sender;
 use crate::reconnect::Return;
+use crate::steering::Outgoing;
 use motetrace_bridge::port::{self, Port};
 use motetrace_bridge::{Content, Control, Entry, SourceId};
 use std::collections::HashMap;
@@ -21,7 +22,7 @@ const ALLOWANCE: (Duration, Duration) = (Duration::from_micros(50), Duration::fr
 const SAVINGS: Duration = Duration::from_millis(10);
 /// The longest pause, in which the system's 4 kB fill at 2 Mbaud.
 const MAX_PAUSE: Duration = Duration::from_millis(15);
-/// How soon a port that has returned is read.
+/// How soon a port that has returned is read, or a command is written.
 const WELCOME: Duration = Duration::from_millis(10);
 
 /// What all listeners of a run have in common.
@@ -39,12 +40,21 @@ pub struct Listener {
     seekers: HashMap<SourceId, mpsc::Sender<SourceId>>,
     returns: mpsc::Receiver<Return>,
     awaited: usize,
+    /// Only in a run that steers.
+    commands: Option<mpsc::Receiver<Outgoing>>,
 }
 
 impl Listener {
     pub fn new(returns: mpsc::Receiver<Return>) -> Self {
         let (ports, sources, seekers) = Default::default();
-        Self { ports, sources, seekers, returns, awaited: 0 }
+        Self { ports, sources, seekers, returns, awaited: 0, commands: None }
+    }
+
+    /// Lets it write to its ports. Without this it never does.
+    pub fn take_commands(&mut self) -> mpsc::Sender<Outgoing> {
+        let (sender, commands) = mpsc::channel();
+        self.commands = Some(commands);
+        sender
     }
 
     /// Takes charge of a source, which may be missing yet.
@@ -83,7 +93,9 @@ impl Listener {
             }
             let mut entries = self.take_returns(clock);
             let patience = next_tick.saturating_sub(clock.now());
-            let patience = if self.awaited > 0 { patience.min(WELCOME) } else { patience };
+            self.write_commands();
+            let expects_news = self.awaited > 0 || self.commands.is_some();
+            let patience = if expects_news { patience.min(WELCOME) } else { patience };
             let ready = port::ready(&self.ports, patience);
             let cost = ALLOWANCE.0 * ready.len() as u32 + ALLOWANCE.1 * self.ports.len() as u32;
             spent = spent.max(clock.now().saturating_sub(SAVINGS)) + cost.min(MAX_PAUSE);
@@ -99,6 +111,15 @@ impl Listener {
             let weight = entries.iter().map(weight).sum();
             arrivals.send(entries, weight);
             sleep(spent.saturating_sub(clock.now()));
+        }
+    }
+
+    fn write_commands(&mut self) {
+        for (source, bytes) in self.commands.iter().flat_map(mpsc::Receiver::try_iter) {
+            if let Some(at) = self.sources.iter().position(|&own| own == source) {
+                // The command is tried again, and the next read says whether the port is gone.
+                let _ = self.ports[at].send(&bytes);
+            }
         }
     }
 

@@ -5,11 +5,12 @@
 
 use crate::backlog::{self, Backlog};
 use crate::clock::{Clock, Ticker};
-use crate::listen::Shared;
+use crate::listen::{Listener, Shared};
 use crate::queue::{Receiver, queue};
 use crate::recall::Recall;
 use crate::run::{self, Run, View};
 use crate::sources::Sources;
+use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
 use crate::{BackEnd, Destination, Error, Through};
 use motetrace_bridge::port::Reset;
@@ -19,6 +20,7 @@ use motetrace_flash::Remembered;
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
 use std::time::Duration;
 
 /// What to capture.
@@ -42,6 +44,8 @@ pub struct Capture {
     pub destination: Option<Destination>,
     /// How to decode it.
     pub options: Options,
+    /// Whether a back end's requests go to the motes. If not, nothing is written to a port.
+    pub steer: bool,
 }
 
 impl Capture {
@@ -61,7 +65,7 @@ impl Capture {
         let remembered = Remembered::of_user();
         let mut sources = Sources::of(self, &remembered)?;
         let clock = Clock::start();
-        let listeners = sources.open(self)?;
+        let mut listeners = sources.open(self)?;
         let opened = sources.present().cloned().map(Control::Opened);
         let preamble =
             run::preamble(Some(clock.start_utc_ns), &self.options, opened, &sources.images);
@@ -69,7 +73,15 @@ impl Capture {
         let notices = self.notices(&sources);
         // Whoever names the firmware wants to be told if a mote runs another.
         let recall = self.elfs.is_empty().then(|| Recall::new(remembered, &sources.images));
-        let recorder = Recorder { store, recall, absent: sources.absent().cloned().collect() };
+        let writers = listeners.iter_mut().filter(|_| self.steer).map(Listener::take_commands);
+        let recorder = Recorder {
+            store,
+            recall,
+            absent: sources.absent().cloned().collect(),
+            // In microseconds, which a mote cannot keep up with, and which each system's clock has.
+            steering: Steering::new(self.steer, (clock.start_utc_ns / 1000) as u32),
+            writers: writers.collect(),
+        };
 
         let is_over =
             || stop.load(Ordering::Relaxed) || self.duration.is_some_and(|end| clock.now() >= end);
@@ -114,6 +126,9 @@ struct Recorder {
     recall: Option<Recall>,
     /// The sources that have not been open yet.
     absent: Vec<Opened>,
+    steering: Steering,
+    /// The way to each listener, in a run that steers.
+    writers: Vec<mpsc::Sender<Outgoing>>,
 }
 
 impl Recorder {
@@ -134,6 +149,7 @@ impl Recorder {
             outcome = burst.try_for_each(|entry| self.take(entry, &mut run)).and(run.pause());
             stop.fetch_or(run.view.is_done(), Ordering::Relaxed);
         }
+        let outcome = outcome.and_then(|()| self.steering.finish(&mut self.store, &mut run));
         let summary = outcome.and(self.store.finish(run))?;
         for Opened { name, .. } in self.absent {
             let error = Severity::Error.notice(format!("{name} was missing for the whole run"));
@@ -147,7 +163,10 @@ impl Recorder {
             self.absent.retain(|absent| absent.source != opened.source);
         }
         let time = entry.time;
-        self.store.record(entry, run)?;
+        for command in self.steering.record(entry, &mut self.store, run)? {
+            // A listener that has ended has no port left.
+            self.writers.iter().for_each(|writer| _ = writer.send(command.clone()));
+        }
         let tables = self.recall.as_mut().map(|recall| recall.after(time, &mut run.decoder));
         tables.into_iter().flatten().try_for_each(|entry| self.store.record(entry, run))
     }

@@ -66,7 +66,8 @@ impl Network {
     /// What to give the simulator. Without a duration, it runs until it is stopped.
     pub fn plan(&self, seed: u64, duration: Option<Duration>) -> Plan {
         let duration_ns = duration.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX));
-        Plan { seed, duration_ns, motes: self.motes.clone(), topology: self.topology.clone() }
+        let (motes, topology) = (self.motes.clone(), self.topology.clone());
+        Plan { seed, duration_ns, motes, topology, awaits_replies: false }
     }
 
     /// The id and the firmware of each mote.

@@ -41,4 +41,12 @@ impl Pty {
             let _ = rustix::io::write(&self.master, bytes);
         }
     }
+
+    /// So many of the bytes that its reader has written, at most. The others wait.
+    pub fn take(&self, most: usize) -> Vec<u8> {
+        let mut bytes = vec![0; most];
+        let length = rustix::io::read(&self.master, &mut bytes[..]).unwrap_or(0);
+        bytes.truncate(length);
+        bytes
+    }
 }

@@ -2,13 +2,13 @@
 
 use crate::network::Node;
 use crate::run::{self, Run, TICK, View};
+use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
 use crate::{Destination, Error, Network, Simulator, delays};
 use motetrace_bridge::probe::Hit;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
-use motetrace_sim_messages::{Plan, Report};
-use std::cell::Cell;
+use motetrace_sim_messages::{Plan, Reply, Report, Transmission};
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
@@ -16,6 +16,9 @@ use std::time::{Duration, Instant};
 
 #[cfg(unix)]
 use crate::pty::Pty;
+
+/// For pseudo-terminals the simulator runs so many ticks ahead, so that their bytes are on time.
+const PTY_LEAD: usize = 2;
 
 /// How fast a simulation runs, and for whom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,17 +49,21 @@ pub struct Simulation {
     pub destination: Option<Destination>,
     /// How to decode it.
     pub options: Options,
+    /// Whether a back end's requests go to the motes.
+    pub steer: bool,
 }
 
 impl Simulation {
     /// Simulates until the duration is over, its last event has come, or `stop` is set.
     pub fn run(&self, view: &mut dyn View, stop: &AtomicBool) -> Result<Summary, Error> {
         self.destination.iter().try_for_each(Destination::check)?;
-        let plan = self.network.plan(self.seed, self.duration);
-        let mut reports = Simulator::start(&Simulator::program(), &plan)?;
+        let has_ptys = matches!(self.pace, Pace::Pty { .. });
+        let awaits_replies = self.steer || has_ptys;
+        let plan = Plan { awaits_replies, ..self.network.plan(self.seed, self.duration) };
+        let mut simulator = Simulator::start(&Simulator::program(), &plan)?;
+        (0..PTY_LEAD).filter(|_| has_ptys).for_each(|_| simulator.reply(Reply::default()));
         // A plan that is refused must not cost the file that the run would have replaced.
-        let first = reports.next().transpose()?;
-        let reports = first.map(Ok).into_iter().chain(reports);
+        let mut first = simulator.next().transpose()?.map(Ok);
         let ptys = self.open_ptys()?;
         let preamble = self.preamble(&plan);
         let mut store = Store::create(self.destination.as_ref(), &preamble)?;
@@ -67,13 +74,16 @@ impl Simulation {
         let mut run = Run::new(&Options::default(), Summary::default(), view);
         let end_on = self.network.end_on.as_deref();
         end_on.into_iter().for_each(|name| run.decoder.await_event(name));
-        let has_ended = Cell::new(false);
         preamble.iter().try_for_each(|entry| run.push(entry))?;
-        let start = Instant::now();
-        let outcome = reports
-            .take_while(|_| !stop.load(Ordering::Relaxed) && !has_ended.get())
-            .try_for_each(|report| {
-                let Some(entry) = self.entry(report?) else { return Ok(()) };
+        let (mut steering, mut commands) = (Steering::new(self.steer, 1), Vec::new());
+        let (start, mut has_ended) = (Instant::now(), false);
+        let mut follow = || {
+            while !stop.load(Ordering::Relaxed)
+                && !has_ended
+                && let Some(report) = first.take().or_else(|| simulator.next()).transpose()?
+            {
+                let awaits_reply = awaits_replies && matches!(report, Report::Progress { .. });
+                let Some(entry) = self.entry(report) else { continue };
                 if self.pace != Pace::Fast {
                     run.pause()?;
                     sleep(entry.time.saturating_sub(start.elapsed()));
@@ -81,16 +91,22 @@ impl Simulation {
                 if let Content::Bytes { source, bytes } = &entry.content {
                     ptys.get(usize::from(*source)).into_iter().for_each(|pty| pty.send(bytes));
                 }
-                store.record(entry, &mut run)?;
-                has_ended.set(end_on.is_some() && !run.decoder.is_awaiting() || run.view.is_done());
-                Ok(())
-            });
+                commands.extend(steering.record(entry, &mut store, &mut run)?);
+                if awaits_reply {
+                    simulator.reply(self.reply(std::mem::take(&mut commands), &ptys));
+                }
+                has_ended = end_on.is_some() && !run.decoder.is_awaiting() || run.view.is_done();
+            }
+            steering.finish(&mut store, &mut run)
+        };
+        let outcome = follow();
+        drop(simulator);
         let summary = outcome.and(store.finish(run))?;
         if !ptys.is_empty() {
             // Closing a pseudo-terminal discards what its reader has not yet taken.
             sleep(3 * TICK);
         }
-        if let Some(name) = end_on.filter(|_| !has_ended.get()) {
+        if let Some(name) = end_on.filter(|_| !has_ended) {
             let warning =
                 Severity::Warning.notice(format!("the run ended before any event `{name}`"));
             let warning = warning.help("check the name, or pass a longer --duration");
@@ -143,6 +159,20 @@ impl Simulation {
             _ => return None,
         };
         Some(Entry { time: Duration::from_nanos(time_ns), content })
+    }
+
+    /// The commands, and as much of what was written to each pseudo-terminal as a tick can carry.
+    fn reply(&self, mut outgoing: Vec<Outgoing>, ptys: &[Pty]) -> Reply {
+        for ((source, node), pty) in self.cabled().zip(ptys) {
+            let bytes = pty.take((f64::from(node.baud) / 10.0 * TICK.as_secs_f64()) as usize);
+            outgoing.extend((!bytes.is_empty()).then_some((source, bytes)));
+        }
+        let transmissions = outgoing.into_iter().filter_map(|(source, bytes)| {
+            let mut nodes = (0..).zip(&self.network.nodes);
+            let (mote, node) = nodes.find(|(_, node)| node.source == Some(source))?;
+            Some(Transmission { mote, baud: node.baud, bytes })
+        });
+        Reply(transmissions.collect())
     }
 
     fn open_ptys(&self) -> Result<Vec<Pty>, Error> {
@@ -198,4 +228,8 @@ impl Pty {
     }
 
     fn send(&self, _: &[u8]) {}
+
+    fn take(&self, _: usize) -> Vec<u8> {
+        Vec::new()
+    }
 }

@@ -1,10 +1,11 @@
 //! Runs `motetrace-sim`.
 
 use crate::Error;
-use motetrace_sim_messages::{self as messages, Plan, Report};
+use motetrace_sim_messages::{self as messages, Plan, Reply, Report};
 use std::io::{BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::mpsc;
 
 const PROGRAM: &str = "motetrace-sim";
 
@@ -12,6 +13,7 @@ const PROGRAM: &str = "motetrace-sim";
 pub struct Simulator {
     child: Child,
     reports: Option<BufReader<ChildStdout>>,
+    replies: Option<mpsc::Sender<Reply>>,
 }
 
 impl Simulator {
@@ -33,15 +35,22 @@ impl Simulator {
         let mut child =
             spawned.map_err(|e| Error::NoSimulator(program.display().to_string(), e))?;
         let (input, reports) = (child.stdin.take(), child.stdout.take().map(BufReader::new));
-        let mut simulator = Self { child, reports };
+        let mut simulator = Self { child, reports, replies: None };
         if let (Some(mut input), Some(reports)) = (input, &mut simulator.reports) {
             let sent = messages::expect_greeting(reports).and_then(|()| {
                 messages::greet(&mut input)?;
                 Ok(messages::write(&mut input, plan)?)
             });
             sent.map_err(|error| simulator.failure(&error))?;
+            simulator.replies = plan.awaits_replies.then(|| forward_replies(input));
         }
         Ok(simulator)
+    }
+
+    /// Answers a [`Report::Progress`], if the plan awaits that.
+    pub fn reply(&self, reply: Reply) {
+        // If the simulator has ended, its reports say how.
+        self.replies.as_ref().map(|replies| replies.send(reply));
     }
 
     fn failure(&mut self, error: &messages::Error) -> Error {
@@ -52,6 +61,15 @@ impl Simulator {
             _ => error.to_string(),
         })
     }
+}
+
+/// A simulator that runs ahead may be waiting to write, so the reader must never wait to write too.
+fn forward_replies(mut input: ChildStdin) -> mpsc::Sender<Reply> {
+    let (sender, replies) = mpsc::channel();
+    std::thread::spawn(move || {
+        replies.into_iter().try_for_each(|reply: Reply| messages::write(&mut input, &reply))
+    });
+    sender
 }
 
 impl Iterator for Simulator {

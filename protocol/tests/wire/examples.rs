@@ -73,21 +73,24 @@ pub const COMMAND: Example = Example {
     frame: Frame::Command(Command {
         node: 300,
         boot: 2,
-        stamp: 0xc1,
+        identity: 0xcd35_c6c1,
         sequence: 129,
-        action: 1,
-        arguments: &1000u16.to_le_bytes(),
+        safe_point: 0x032a,
+        steps: &[0x01, 0xf0, 0xe8, 0x03],
     }),
-    message: "04 ac 02 02 c1 81 01 01 02 e8 03",
-    uart: "00 0e 04 ac 02 02 c1 81 01 01 02 e8 03 df 81 00",
+    message: "04 2c 01 02 00 c1 c6 35 cd 81 00 00 00 2a 03 04 01 f0 e8 03",
+    uart: "00 05 04 2c 01 02 06 c1 c6 35 cd 81 01 01 0a 2a 03 04 01 f0 e8 03 ac fe 00",
 };
 
 pub const ACK: Example = Example {
     name: "ack",
-    frame: Frame::Ack(Ack { node: 300, boot: 2, sequence: 129, status: 0 }),
-    message: "05 ac 02 02 81 01 00",
-    uart: "00 07 05 ac 02 02 81 01 03 0c 52 00",
+    frame: Frame::Ack(Ack { node: 300, boot: 2, sequence: 129, status: Ack::DONE }),
+    message: "05 2c 01 02 00 81 00 00 00 02",
+    uart: "00 05 05 2c 01 02 02 81 01 01 04 02 2d a3 00",
 };
+
+pub const CONTROL_ENTRY: &str =
+    "01 07 14 00  01 f0 42 9d 11 00 00 01  70 65 72 69 6f 64 00  75 31 36 2c 00";
 
 pub const RELAYED: Example = Example {
     name: "relayed",

@@ -2,7 +2,7 @@
 
 use crate::examples::FRAMES;
 use crate::{deframe, hex, message};
-use motetrace_protocol::frame::{Ack, Frame, Records, Short};
+use motetrace_protocol::frame::{Frame, Records, Short};
 use motetrace_protocol::record::{Body, Reader, Record};
 use motetrace_protocol::{MAX_RECORD_BYTES, tag, uart};
 
@@ -47,10 +47,12 @@ fn the_fullest_records_frame_fits_a_uart_frame() {
 
 #[test]
 fn a_varint_need_not_be_the_shortest_but_must_fit() {
-    let ack = Frame::Ack(Ack { node: 1, boot: 0, sequence: 0, status: 0 });
-    assert_eq!(postcard::from_bytes(&hex("05 81 80 00 00 00 00")), Ok(ack));
-    for too_much in ["05 81 80 80 00 00 00 00", "05 80 80 04 00 00 00"] {
-        assert!(postcard::from_bytes::<Frame>(&hex(too_much)).is_err(), "{too_much}");
+    let relayed = Frame::Relayed(&[7]);
+    assert_eq!(postcard::from_bytes(&hex("06 81 80 00 07")), Ok(relayed));
+    let records = |node: &str| hex(&format!("02 {node} 00 00 00 00 00 00 00"));
+    assert!(postcard::from_bytes::<Frame>(&records("81 80 00")).is_ok());
+    for too_much in ["81 80 80 00", "80 80 04"] {
+        assert!(postcard::from_bytes::<Frame>(&records(too_much)).is_err(), "{too_much}");
     }
 }
 

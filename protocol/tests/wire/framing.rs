@@ -2,16 +2,17 @@
 
 use crate::examples::{ACK, FRAMES, HELLO, PULSE};
 use crate::{deframe, hex};
-use motetrace_protocol::frame::{Command, Frame};
+use motetrace_protocol::frame::{Frame, Records};
 use motetrace_protocol::uart::{self, Deframer, Error};
 
 fn framed(message: &[u8]) -> Vec<u8> {
     uart::encode_message(message).unwrap().to_vec()
 }
 
-/// Its message has 8 bytes more than a long run of `arguments`, and no zero.
-fn command(arguments: &[u8]) -> Frame<'_> {
-    Frame::Command(Command { node: 1, boot: 1, stamp: 1, sequence: 1, action: 1, arguments })
+/// Its message has 10 bytes more than a long run of `records`, and no zero.
+fn records(records: &[u8]) -> Frame<'_> {
+    let [wraps, sent, dropped, age] = [1; 4];
+    Frame::Records(Records { node: 1, boot: 1, stamp: 1, wraps, sent, dropped, age, records })
 }
 
 #[test]
@@ -29,20 +30,20 @@ fn the_crc_has_the_check_value_of_mcrf4xx() {
 
 #[test]
 fn the_longest_message_takes_256_bytes_and_one_cobs_piece() {
-    let wire = uart::encode(&command(&[1; 243])).unwrap();
+    let wire = uart::encode(&records(&[1; 241])).unwrap();
     assert_eq!((wire.len(), wire[1]), (256, 0xfe));
     assert_eq!(deframe(&wire), [Ok(wire[2..253].to_vec())]);
 }
 
 #[test]
 fn a_longer_message_is_refused() {
-    assert_eq!(uart::encode(&command(&[1; 244])), Err(Error::TooLong));
+    assert_eq!(uart::encode(&records(&[1; 242])), Err(Error::TooLong));
     assert_eq!(uart::encode_message(&[1; 252]), Err(Error::TooLong));
 }
 
 #[test]
 fn a_run_that_is_too_long_is_damaged_even_if_it_starts_with_a_frame() {
-    let mut stream = uart::encode(&command(&[1; 243])).unwrap().to_vec();
+    let mut stream = uart::encode(&records(&[1; 241])).unwrap().to_vec();
     stream.insert(255, 0x55);
     stream.extend(hex(ACK.uart));
     assert_eq!(deframe(&stream), [Err(Error::Damaged), Ok(hex(ACK.message))]);
@@ -82,8 +83,8 @@ fn fields_must_fill_the_message_exactly() {
 
 #[test]
 fn a_closing_delimiter_that_becomes_01_is_damage_though_the_crc_matches() {
-    let damaged = hex("00 07 05 ac 02 02 81 01 03 0c 52 01 00");
-    assert_eq!(framed(&hex(&format!("{} 0c", ACK.message))), damaged);
+    let damaged = hex("00 05 05 2c 01 02 02 81 01 01 04 02 2d a3 01 00");
+    assert_eq!(framed(&hex(&format!("{} 2d", ACK.message))), damaged);
     assert_eq!(deframe(&damaged), [Err(Error::Damaged)]);
 }
 
@@ -113,5 +114,5 @@ fn only_an_unfinished_frame_is_pending() {
         deframer.push(byte);
         deframer.pending()
     });
-    assert_eq!(pending.collect::<Vec<_>>(), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 0]);
+    assert_eq!(pending.collect::<Vec<_>>(), Vec::from_iter((0..=13).chain([0])));
 }

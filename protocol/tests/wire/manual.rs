@@ -33,6 +33,7 @@ fn the_manuals_examples_are_the_tested_ones() {
         ("tx-entry", examples::TX_ENTRY),
         ("enum-entry", examples::ENUM_ENTRY),
         ("build-entry", examples::BUILD_ENTRY),
+        ("control-entry", examples::CONTROL_ENTRY),
         ("identity", examples::FLASH),
     ];
     let mut blocks = blocks(&manual());

@@ -70,14 +70,14 @@ impl Fields {
                 Frame::Short(Short { node, boot: stamp, wraps: a, sent: b, dropped: c, records })
             }
             4 => {
-                let arguments = records;
-                Frame::Command(Command { node, boot, stamp, sequence: a, action: b, arguments })
+                let (identity, sequence, steps) = (wraps, sent, records);
+                Frame::Command(Command { node, boot, identity, sequence, safe_point: a, steps })
             }
             5 => Frame::Relayed(records),
             6 => {
                 Frame::Part(Part { node, boot: stamp, message: a, index: b as u8, bytes: records })
             }
-            _ => Frame::Ack(Ack { node, boot, sequence: a, status: stamp }),
+            _ => Frame::Ack(Ack { node, boot, sequence: sent, status: stamp }),
         }
     }
 

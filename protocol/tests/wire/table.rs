@@ -1,8 +1,11 @@
 //! Each kind of table entry, and the identity.
 
-use crate::examples::{BUILD_ENTRY, ENTRIES, ENUM_ENTRY, FLASH, IDENTITY, SEND_ENTRY, TX_ENTRY};
+use crate::examples::{
+    BUILD_ENTRY, CONTROL_ENTRY, ENTRIES, ENUM_ENTRY, FLASH, IDENTITY, SEND_ENTRY, TX_ENTRY,
+};
 use crate::hex;
 use motetrace_protocol::Identity;
+use motetrace_protocol::control::Role;
 use motetrace_protocol::table::{Entry, Error, LEVELS, Phase, TracePoint, entries};
 use motetrace_protocol::value::Type;
 
@@ -57,6 +60,20 @@ fn a_spans_exit_with_no_arguments() {
     let point = trace_point(&table);
     assert_eq!((point.id, point.name, point.phase), (7, "f", Some(Phase::Exit)));
     assert_eq!(point.arguments().count(), 0);
+}
+
+#[test]
+fn a_variable_whose_type_must_have_its_size() {
+    let table = hex(CONTROL_ENTRY);
+    let [Ok(Entry::Control(control))] = read(&table)[..] else { panic!("not one control") };
+    assert_eq!((control.id, control.role, control.name), (0xf001, Role::Variable, "period"));
+    assert_eq!((control.address(), control.types().collect()), (0x100, vec![Type::Unsigned(2)]));
+    for first in [0x41, 0x02] {
+        assert_eq!(
+            read(&edited(CONTROL_ENTRY, |body| body[2] = first)),
+            [Err(Error::Malformed(0))]
+        );
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //!
 //! The host writes a greeting and one [`Plan`] to the simulator's standard input. The simulator
 //! writes a greeting and then [`Report`]s, in the order of simulated time, to its standard output.
+//! If the plan says so, it waits after each [`Report::Progress`] for a [`Reply`].
 //! Each message is a 32-bit length and that many bytes of postcard.
 #![forbid(unsafe_code)]
 
@@ -19,7 +20,7 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 
 /// Changes with any change to the messages: the two programs must agree exactly.
-pub const VERSION: u8 = 6;
+pub const VERSION: u8 = 7;
 
 const MAGIC: &[u8; 13] = b"motetrace-sim";
 const MAX_MESSAGE_BYTES: u32 = 1 << 30;
@@ -35,6 +36,23 @@ pub struct Plan {
     pub motes: Vec<Mote>,
     /// Whose radios hear each other.
     pub topology: Topology,
+    /// Whether the host answers each [`Report::Progress`].
+    pub awaits_replies: bool,
+}
+
+/// What the host sends to the motes from the time of a [`Report::Progress`] on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Reply(pub Vec<Transmission>);
+
+/// Bytes for a mote's USART. They follow any that are still on its line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Transmission {
+    /// The mote's place in the plan.
+    pub mote: u32,
+    /// The host's rate.
+    pub baud: u32,
+    /// The line's noise hits them too.
+    pub bytes: Vec<u8>,
 }
 
 /// One mote of a plan.

@@ -6,7 +6,7 @@ use crate::clock::Clock;
 use crate::crystal::CrystalTimer;
 use crate::inputs::Inputs;
 use crate::interrupts::Interrupts;
-use crate::line::Line;
+use crate::line::{Downlink, Line};
 use crate::meter::Meter;
 use crate::probes::{Hit, Prober};
 use crate::radio::{Cc2420, Wiring};
@@ -16,7 +16,7 @@ use crate::sleep::{self, Mode};
 use crate::uart::Transmitter;
 use fastrand::Rng;
 use motetrace_boards::Chip;
-use motetrace_sim_messages::{self as messages, Instruments, Report};
+use motetrace_sim_messages::{self as messages, Instruments, Report, Transmission};
 
 pub struct Mote {
     index: u32,
@@ -29,6 +29,7 @@ pub struct Mote {
     interrupts: Interrupts,
     radio: Option<Wiring>,
     line: Line,
+    downlink: Downlink,
     random: Rng,
     reset_flags: u16,
     sleep_control: sleep::Control,
@@ -50,8 +51,9 @@ pub struct Mote {
 impl Mote {
     pub fn new(index: u32, mut plan: messages::Mote, mut random: Rng) -> Result<Self, String> {
         let chip = Chip::find(&plan.mcu).map_err(|error| error.to_string())?;
-        // A stream of its own, so that these draws leave the noise and the RAM as they are.
+        // Streams of their own, so that these draws leave the noise and the RAM as they are.
         let mut build = Rng::with_seed(!random.get_seed());
+        let downlink = Downlink::new(plan.noise, Rng::with_seed(random.get_seed().rotate_left(32)));
         let clock = Clock::new(plan.clock_hz, plan.drift, &mut build)?;
         let mut core = Core::new(&plan.mcu, plan.clock_hz, &plan.flash, &plan.eeprom)?;
         let registers = chip.uart(plan.uart).map_err(|error| error.to_string())?;
@@ -83,6 +85,7 @@ impl Mote {
             interrupts,
             radio,
             line: Line::new(plan.noise, plan.latency_ns, phase_ns, random.fork()),
+            downlink,
             random,
             reset_flags: chip.reset_flags,
             sleep_control: sleep::Control::new(&chip),
@@ -116,6 +119,12 @@ impl Mote {
     pub fn report_bytes(&mut self, time_ns: u64, reports: &mut Vec<Report>) {
         let (mote, arrivals) = (self.index, self.line.take(time_ns));
         reports.extend(arrivals.map(|(time_ns, bytes)| Report::Bytes { mote, time_ns, bytes }));
+    }
+
+    /// The host begins to send bytes at `time_ns`, up to which it has run.
+    pub fn receive(&mut self, Transmission { baud, bytes, .. }: &Transmission, time_ns: u64) {
+        let arrivals = self.downlink.carry(bytes, *baud, time_ns).into_iter();
+        self.inputs.add_bytes(arrivals.map(|(time_ns, byte)| (self.clock.cycle_at(time_ns), byte)));
     }
 
     pub fn radio(&mut self) -> Option<&mut Cc2420> {

@@ -1,6 +1,7 @@
 //! The tables of a run, ready for decoding.
 
 use super::defmt::Messages;
+use crate::steer::Registry;
 use motetrace_events::{Origin, Phase, Point, Value};
 use motetrace_image::{Table, TableError};
 use motetrace_protocol::Identity;
@@ -46,6 +47,7 @@ pub struct Firmware {
     /// The entry and the exit of each function, by its address.
     functions: HashMap<(u16, Phase), Arc<Point>>,
     pub messages: Option<Messages>,
+    pub registry: Arc<Registry>,
     baud: Option<u32>,
 }
 
@@ -78,7 +80,8 @@ impl Firmware {
             }
         }
         let (messages, baud) = (Messages::new(table), table.build().map(|build| build.baud));
-        Self { name: name.into(), sites, variants, functions, messages, baud }
+        let registry = Arc::new(Registry::new(table));
+        Self { name: name.into(), sites, variants, functions, messages, registry, baud }
     }
 
     pub fn argument_bytes(&self, id: u16) -> Option<u8> {

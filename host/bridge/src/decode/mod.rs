@@ -19,10 +19,12 @@ mod run;
 mod senders;
 mod source;
 mod stated;
+mod steering;
 mod story;
 
 pub use checkpoint::UnknownCheckpoint;
 pub use senders::{RADIO_DELAY, SERIAL_DELAY};
+pub use steering::steer_point;
 
 use crate::{Content, Control, Entry, Opened, Options, SourceId};
 use motes::Motes;
@@ -140,6 +142,8 @@ impl Decoder {
                 (run.senders, run.timed) = (run.senders.max(2), true);
                 self.probes.define(definition);
             }
+            Control::Command(sent) => steering::sent(sent, run),
+            Control::Outcome(outcome) => steering::outcome(outcome, run),
             Control::Warning { message } => run.say(Severity::Warning.notice(message)),
             _ => {}
         }

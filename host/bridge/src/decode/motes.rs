@@ -31,6 +31,7 @@ impl Motes {
             Frame::Records(records) => records.node,
             Frame::Short(short) => short.node,
             Frame::Part(part) => part.node,
+            Frame::Ack(ack) => ack.node,
             _ => return None,
         };
         let unsupported = self.unsupported.contains(&id);

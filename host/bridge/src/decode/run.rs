@@ -6,6 +6,7 @@ use super::merge::Merge;
 use super::motes::Hellos;
 use super::{Nanos, duration, nanos};
 use crate::Options;
+use crate::steer::Contacts;
 use motetrace_events::{Item, Kind, Node, Notice, Output, Severity, Summary};
 use motetrace_formats::lines::Line;
 use motetrace_formats::patterns::{self, Pattern};
@@ -24,6 +25,7 @@ pub struct Run {
     patterns: Vec<Pattern>,
     pub catalogue: Catalogue,
     pub hellos: Hellos,
+    pub contacts: Contacts,
     /// The time of the entry at hand.
     pub now: Nanos,
     /// Whether entries have times, which those from a raw file do not.

@@ -4,6 +4,7 @@ use super::clock::{Arrival, BATCH_NS, Delay, Estimate};
 use super::link::{Link, Piece, Span};
 use super::motes::Motes;
 use super::{Nanos, Run, baud, duration, nanos};
+use crate::steer::Way;
 use crate::{Format, Opened};
 use motetrace_events::{Gap, Kind, Node, Notice, Place, Severity};
 use motetrace_formats::lines::Splitter;
@@ -158,6 +159,7 @@ impl Senders {
         let Opened { source, name, .. } = &self.port;
         let claim = || motes.claim(id, *source, name, run);
         let node = if radio { &Node::Id(id) } else { self.cabled.entry(id).or_insert_with(claim) };
+        run.contacts.hear(node, frame, Way::new(*source, tunnelled, radio));
         motes.receive(node, frame, arrival, radio, run);
     }
 
