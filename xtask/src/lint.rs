@@ -6,10 +6,12 @@ use xtask::{Result, cargo, line, python, root, setup, target};
 
 const SCRIPTS: [&str; 2] = [".ci/run", "xtask/cc"];
 /// What the C files need whose paths start so.
-const C_FLAGS: [(&str, &str); 3] = [
+const C_FLAGS: [(&str, &str); 5] = [
     ("", "-Ifirmware/c -DF_CPU=7372800UL"),
     ("tests/end_to_end/boards/", "-DCALL=(void)0"),
     ("tests/end_to_end/c/tunnel.c", "-DMOTETRACE_TRANSPORT=polled"),
+    ("tests/end_to_end/network/steady.c", "-DPERIOD=100"),
+    ("tests/end_to_end/radio/node.c", "-DMOTETRACE_TRANSPORT=radio -DPAYLOAD=20"),
 ];
 const PYTHON_TOOLS: &str = "xtask/requirements.txt";
 
