@@ -51,9 +51,11 @@ __motetrace_drain:
     lds r24, __motetrace_phase
     sbrs r24, .Lpast
     rcall motetrace_keep_time
+    .if .LSTEERING == 0
     lds r24, __motetrace_phase
     sbrs r24, .Lsending
     clt
+    .endif
   .else
     rcall motetrace_keep_time
   .endif
@@ -61,7 +63,11 @@ __motetrace_drain:
     ldd r24, Y + .Lstage
     cpi r24, .Lempty
     brne 3f
+  .if .LSTEERING
+    rcall motetrace_acknowledge_or_compose
+  .else
     rcall motetrace_compose
+  .endif
 3:  rcall motetrace_feed
 4:
   .endif

@@ -14,6 +14,11 @@ motetrace_variable __motetrace_queue, .Lqueue_size
 
 ; void queue_own(void), while the queue is empty.
 motetrace_function __motetrace_queue_own
+  .if .LSTEERING
+    lds r20, __motetrace_ack_due
+    cpse r20, r1
+    jmp motetrace_queue_ack
+  .endif
     ldi r20, 1 << .Lfor_the_uart
     call motetrace_attend_in_full
     mov r22, r24

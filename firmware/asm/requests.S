@@ -95,6 +95,10 @@ motetrace_function __motetrace_pending
     lds r25, __motetrace_message_length
     or r24, r25
   .endif
+  .if .LSTEERING
+    lds r25, __motetrace_ack_due
+    or r24, r25
+  .endif
   .if .LON_TRIGGER == 0
     motetrace_load r30, r31, __motetrace_head
     lds r25, __motetrace_state + .Lcursor

@@ -7,6 +7,8 @@
 .set .LPULSE, 1
 .set .LRECORDS, 2
 .set .LSHORT, 3
+.set .LCOMMAND, 4
+.set .LACK, 5
 .set .LRELAYED, 6
 .set .LPART, 7
 .set .LMAX_RECORD_BYTES, 220
@@ -86,3 +88,5 @@ motetrace_at_least .LBIT_CYCLES, 1
 .set .LTXC, 1 << 6
 .set .LTXEN, 1 << 3
 .set .LUDRIE, 1 << 5
+.set .LRXEN, 1 << 4
+.set .LRXCIE, 1 << 7

@@ -44,6 +44,10 @@ motetrace_end __motetrace_wake
 
 ; uint8_t deepest_sleep(void), with interrupts off.
 motetrace_function __motetrace_deepest_sleep
+  .if .LSTEERING && (.LPOLLED == 0)
+    ldi r24, .Lidle_mode            ; In power-save the receiver would miss commands.
+    ret
+  .endif
     lds r24, __motetrace_started
     tst r24
     breq 7f

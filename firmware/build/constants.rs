@@ -47,7 +47,7 @@ fn timer(s: &Settings) -> (Vec<(&'static str, u16)>, u8) {
 /// What `asm/settings.S` expects. For C, `c/motetrace.S` sets the same.
 pub fn assembly(s: &Settings) -> String {
     let (uart, eeprom, (timer, timer_vector)) = (s.uart, s.chip.eeprom, timer(s));
-    let settings: [(&str, i64); 16] = [
+    let settings: [(&str, i64); 17] = [
         ("RING", s.ring.into()),
         ("CLOCK_HZ", s.board.clock_hz.get().into()),
         ("TIMER_HZ", s.timer_hz.get().into()),
@@ -63,6 +63,7 @@ pub fn assembly(s: &Settings) -> String {
         ("RADIO", (s.transport == Transport::Radio).into()),
         ("BUDGET", s.budget.into()),
         ("ON_TRIGGER", s.recorder.into()),
+        ("STEERING", s.steering.into()),
         ("SUM_CODE", s.defmt.into()),
     ];
     let registers = [
@@ -85,6 +86,11 @@ pub fn assembly(s: &Settings) -> String {
     let macros = [
         ("board_and_mcu", format!(".byte {names}")),
         ("uart_vector", format!("motetrace_uart_handler __vector_{}", uart.empty_vector)),
+        // On each chip the receiver's comes just before that.
+        (
+            "receiver_vector",
+            format!("motetrace_receiver_handler __vector_{}", uart.empty_vector - 1),
+        ),
         ("timer_vector", format!("motetrace_timer_handler __vector_{timer_vector}")),
     ];
     let macros = macros.map(|(name, body)| format!(".macro motetrace_{name}\n{body}\n.endm\n"));

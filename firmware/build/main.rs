@@ -18,13 +18,16 @@ fn main() -> std::io::Result<()> {
             return Ok(());
         }
     };
-    println!("cargo::rustc-check-cfg=cfg(polled, radio)");
+    println!("cargo::rustc-check-cfg=cfg(polled, radio, steering)");
     if settings::on_avr() {
         if settings.transport != Transport::Interrupt {
             println!("cargo::rustc-cfg=polled");
         }
         if settings.transport == Transport::Radio {
             println!("cargo::rustc-cfg=radio");
+        }
+        if settings.steering {
+            println!("cargo::rustc-cfg=steering");
         }
         if settings.defmt {
             // Named as a library, the script adds to the chip's own.

@@ -44,6 +44,7 @@ pub struct Settings {
     /// Packets a minute.
     pub budget: u16,
     pub recorder: bool,
+    pub steering: bool,
     pub defmt: bool,
     pub prescaler: u32,
     pub ring: u32,
@@ -97,6 +98,17 @@ impl Settings {
         }
         let last = chip.eeprom_bytes - 2;
         let counter = format!("`off`, or an EEPROM address from 0 to {last}");
+        let boot_counter = setting("BOOT_COUNTER", &counter, |text| match text {
+            "off" => Some(None),
+            _ => number(text).filter(|&address| address <= last).map(Some),
+        })?
+        .unwrap_or(Some(last));
+        let steering = choice("STEERING", &[("off", false), ("on", true)])?;
+        if steering && boot_counter.is_none() {
+            return Err("with no boot counter, a command could run again after a reset; remove \
+                        MOTETRACE_BOOT_COUNTER or MOTETRACE_STEERING"
+                .into());
+        }
         Ok(Self {
             uart: chip.uart(uart).map_err(|error| format!("MOTETRACE_UART: {error}"))?,
             timer: chip.timer(timer).map_err(|error| format!("MOTETRACE_TIMER: {error}"))?,
@@ -105,11 +117,6 @@ impl Settings {
             })?
             .unwrap_or(256),
             node: setting("NODE", "a number from 0 to 65535", number)?.unwrap_or(0),
-            boot_counter: setting("BOOT_COUNTER", &counter, |text| match text {
-                "off" => Some(None),
-                _ => number(text).filter(|&address| address <= last).map(Some),
-            })?
-            .unwrap_or(Some(last)),
             level: setting("LEVEL", &format!("{} or off", LEVELS.join(", ")), |text| {
                 LEVELS.iter().chain(&["off"]).position(|level| *level == text)
             })?
@@ -134,6 +141,8 @@ impl Settings {
             })?
             .unwrap_or(30),
             recorder: choice("MODE", &[("stream", false), ("recorder", true)])?,
+            boot_counter,
+            steering,
             board,
             chip,
             baud,

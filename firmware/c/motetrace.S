@@ -47,6 +47,7 @@ motetrace_set_decimal .LBAUD, MOTETRACE_BAUD
 .set .LRADIO, MOTETRACE__WORD(TRANSPORT) / MOTETRACE__TRANSPORT_radio
 motetrace_set_decimal .LBUDGET, MOTETRACE_BUDGET
 .set .LON_TRIGGER, MOTETRACE__WORD(MODE) - 1
+.set .LSTEERING, MOTETRACE__WORD(STEERING) - 1
 #ifdef MOTETRACE_FUNCTIONS
 .set .LSUM_CODE, 1
 #else
@@ -58,6 +59,9 @@ motetrace_set_decimal .LBUDGET, MOTETRACE_BUDGET
 #else
 .ifc MOTETRACE_BOOT_COUNTER, off
   .set .LBOOT_COUNTER, -1
+  .if .LSTEERING
+    .error "with no boot counter, a command could run again after a reset; remove MOTETRACE_BOOT_COUNTER or MOTETRACE_STEERING"
+  .endif
 .else
   .set .LBOOT_COUNTER, MOTETRACE_BOOT_COUNTER
   .if .LBOOT_COUNTER >= E2END
@@ -196,6 +200,14 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #endif
 .endm
 
+.macro motetrace_receiver_vector
+#ifdef USART_RX_vect
+    motetrace_receiver_handler USART_RX_vect
+#else
+    motetrace_receiver_handler OF_USART(USART, _RX_vect)
+#endif
+.endm
+
 .macro motetrace_timer_vector
     motetrace_timer_handler TIMER_VECTOR
 .endm
@@ -221,6 +233,8 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #include "../asm/relay.S"
 #include "../asm/recorder.S"
 #include "../asm/seal.S"
+#include "../asm/commands.S"
+#include "../asm/steering.S"
 #include "../asm/interrupts.S"
 #include "../asm/requests.S"
 #include "../asm/sleep.S"

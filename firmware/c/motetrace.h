@@ -22,6 +22,7 @@
 
 #include "motetrace_settings.h"
 #include "motetrace_site.h"
+#include "motetrace_steering.h"
 
 /* Records an event. */
 #define MOTETRACE(...) MOTETRACE__POINT(0, __VA_ARGS__)
@@ -47,12 +48,30 @@
 /* At file scope: names up to 32 constants from 0 to 255, for arguments of the type enum(TYPE). */
 #define MOTETRACE_ENUM(type, ...) MOTETRACE__ENUM(type, __VA_ARGS__)
 
+/* With MOTETRACE_STEERING=on, these let a command set a static variable, or call a function that has
+ * parameters of these types. They make no code, and can stand in any function that is linked.
+ *
+ *     MOTETRACE_VARIABLE(period, u16, settings.period);
+ *     MOTETRACE_HANDLER(restart, bool, u16);
+ *
+ * A safe point runs the action that waits for it, or for any. Without steering it makes no code. */
+#ifdef __CPPCHECK__
+#define MOTETRACE_VARIABLE(name, type, variable) ((void)&(variable))
+#define MOTETRACE_HANDLER(...) ((void)0)
+#define MOTETRACE_SAFE_POINT(name) ((void)0)
+#else
+#define MOTETRACE_VARIABLE(name, type, variable) MOTETRACE__VARIABLE(name, type, variable)
+#define MOTETRACE_HANDLER(...) MOTETRACE__HANDLER(MOTETRACE__FIRST(__VA_ARGS__, ), __VA_ARGS__)
+#define MOTETRACE_SAFE_POINT(name) MOTETRACE__SAFE_POINT(MOTETRACE__TEXT(name))
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 extern const volatile uint16_t MOTETRACE_NODE_ID;
 extern volatile uint8_t __motetrace_reset_flags;
+extern volatile uint8_t __motetrace_action_waits;
 void __motetrace_init(void);
 void __motetrace_request(uint8_t flags);
 void __motetrace_seize(void);
@@ -65,6 +84,8 @@ uint8_t __motetrace_packet(void *payload, uint8_t size);
 uint8_t __motetrace_may_resend(void);
 uint8_t __motetrace_relay(const void *packet, uint8_t length);
 uint8_t __motetrace_deepest_sleep(void);
+void __motetrace_receive(uint8_t byte);
+void __motetrace_obey(const void *safe_point);
 void __motetrace_record_bytes(const void *bytes, uint8_t length, uint8_t kind, uint8_t channel);
 
 #ifndef NESC
@@ -123,6 +144,15 @@ MOTETRACE__INLINE int16_t motetrace_next_byte(void) {
         __motetrace_take();
     }
     return next;
+}
+
+/* Gives the library a byte that has come from the host. Without steering it does nothing. */
+MOTETRACE__INLINE void motetrace_receive(uint8_t byte) {
+#if MOTETRACE__STEERS
+    __motetrace_receive(byte);
+#else
+    (void)byte;
+#endif
 }
 
 /* Whether records wait or a frame is under way. If not, motetrace_service is needed only before

@@ -32,6 +32,8 @@
 #define MOTETRACE__COMPARE_none 3
 #define MOTETRACE__MODE_stream 1
 #define MOTETRACE__MODE_recorder 2
+#define MOTETRACE__STEERING_off 1
+#define MOTETRACE__STEERING_on 2
 #define MOTETRACE__IDS_short 1
 #define MOTETRACE__IDS_long 2
 #define MOTETRACE__LEVEL_trace 1
@@ -66,6 +68,9 @@
 #ifndef MOTETRACE_MODE
 #define MOTETRACE_MODE stream
 #endif
+#ifndef MOTETRACE_STEERING
+#define MOTETRACE_STEERING off
+#endif
 #ifndef MOTETRACE_RING
 #define MOTETRACE_RING 256
 #endif
@@ -96,6 +101,8 @@
 #error "MOTETRACE_COMPARE must be a, b or none"
 #elif !MOTETRACE__WORD(MODE)
 #error "MOTETRACE_MODE must be stream or recorder"
+#elif !MOTETRACE__WORD(STEERING)
+#error "MOTETRACE_STEERING must be off or on"
 #elif !MOTETRACE__WORD(IDS)
 #error "MOTETRACE_IDS must be short or long"
 #elif !MOTETRACE__WORD(LEVEL)
@@ -105,6 +112,7 @@
 #endif
 
 #define MOTETRACE__POLLED (MOTETRACE__WORD(TRANSPORT) >= MOTETRACE__TRANSPORT_polled)
+#define MOTETRACE__STEERS (MOTETRACE__WORD(STEERING) == MOTETRACE__STEERING_on)
 #define MOTETRACE__RADIO (MOTETRACE__WORD(TRANSPORT) == MOTETRACE__TRANSPORT_radio)
 
 #endif

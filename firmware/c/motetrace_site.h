@@ -217,6 +217,7 @@ MOTETRACE__INLINE void __motetrace_put_bytes(uint16_t *pairs, uint8_t *memory, u
             uint16_t __motetrace_pairs[4] = {0, 0, 0, 0};                                          \
             uint8_t __motetrace_memory[MOTETRACE__BYTES > 8 ? MOTETRACE__BYTES : 1];               \
             uint8_t __motetrace_at = MOTETRACE__BYTES > 8 ? 0 : 8 - MOTETRACE__BYTES;              \
+            MOTETRACE__HEED_GROUP(group)                                                           \
             MOTETRACE__EACH(MOTETRACE__STORE, __VA_ARGS__)                                         \
             (void)__motetrace_at;                                                                  \
             MOTETRACE__EACH(MOTETRACE__DESCRIBE, __VA_ARGS__)                                      \

@@ -12,7 +12,8 @@ pub const CLOCK_HZ: u32 = crate::config::CLOCK_HZ;
 /// # Safety
 ///
 /// From now on nothing else may use the USART's transmitter, unless `MOTETRACE_TRANSPORT` is
-/// `polled` or `radio`, or the timer, unless `MOTETRACE_CLOCK` is `shared`.
+/// `polled` or `radio`, or the timer, unless `MOTETRACE_CLOCK` is `shared`. With
+/// `MOTETRACE_STEERING=on` the receiver goes with the transmitter.
 #[inline]
 pub unsafe fn init_unchecked() {
     mote::start();

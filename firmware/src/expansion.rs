@@ -2,6 +2,8 @@
 
 use crate::config::{GROUPS_OFF, LEVEL};
 
+#[cfg(steering)]
+pub use crate::avr::steering::{action_waits, obey};
 pub use crate::keep::keep;
 #[cfg(not(target_arch = "avr"))]
 pub use crate::mock::site::{Argument, Site, record};

@@ -45,6 +45,7 @@ pub mod mock;
 mod panic;
 #[cfg(any(radio, not(target_arch = "avr")))]
 pub mod radio;
+mod steering;
 mod text;
 pub mod transport;
 
@@ -56,9 +57,10 @@ pub use avr::init;
 use mock::mote;
 
 pub use control::*;
-pub use motetrace_macros::{Enum, enter, exit, scope, span, trace};
+pub use motetrace_macros::{Enum, enter, exit, handler, safe_point, scope, span, trace, variable};
 #[cfg(not(polled))]
 pub use panic::{flush_in_panic, report_panic};
+pub use steering::{Scalar, Variable, receive};
 pub use text::{Writer, write_text};
 
 /// A fieldless enum that can be an argument. It takes one byte, and the host shows the variant's

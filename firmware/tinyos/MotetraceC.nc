@@ -15,6 +15,10 @@ implementation {
   MotetraceP.AMPacket -> SerialActiveMessageC;
   MotetraceP.Packet -> SerialActiveMessageC;
 
+#if MOTETRACE__STEERS
+  MotetraceP.Receive -> SerialActiveMessageC.Receive[0xE7];
+#endif
+
 #if MOTETRACE__RADIO
   components MotetraceCollectionC;
   MotetraceP.Relay -> MotetraceCollectionC;

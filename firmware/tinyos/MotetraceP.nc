@@ -10,6 +10,9 @@ module MotetraceP {
     interface MotetraceRelay as Relay;
     interface AMPacket;
     interface Packet;
+#if MOTETRACE__STEERS
+    interface Receive;
+#endif
   }
 }
 implementation {
@@ -69,6 +72,18 @@ implementation {
   }
 
   event void Relay.due() { post drain(); }
+
+#if MOTETRACE__STEERS
+  event message_t *Receive.receive(message_t *message, void *payload, uint8_t length) {
+    const uint8_t *bytes = (const uint8_t *)payload;
+    uint8_t at;
+    for (at = 1; at < length && at < TOSH_DATA_LENGTH && bytes[0] == MOTETRACE_TAG; at++) {
+      motetrace_receive(bytes[at]);
+    }
+    post drain();
+    return message;
+  }
+#endif
 
   default command bool Relay.isBaseStation() { return TRUE; }
   default command void Relay.retry() {}

@@ -3,7 +3,7 @@
  *
  * Their packets take turns, and one that must wait is held, not refused. The stack is on while the
  * application has started it, and otherwise only for a packet of the trace, since TinyOS sleeps no
- * deeper than idle while a UART is on.
+ * deeper than idle while a UART is on. With steering it stays on from the first such packet.
  */
 module MotetraceSerialP {
   provides {
@@ -77,17 +77,26 @@ implementation {
     } else if (actual == MOTETRACE_ON && !busy) {
       if (application != NULL || (trace != NULL && apparent != MOTETRACE_STOPPING)) {
         transmit();
+#if MOTETRACE__STEERS
+      } else if (apparent == MOTETRACE_STOPPING) {
+        apparent = MOTETRACE_OFF;
+        post advance();
+        signal SplitControl.stopDone(SUCCESS);
+#else
       } else if (apparent != MOTETRACE_ON) {
         actual = MOTETRACE_STOPPING;
         call SubControl.stop();
+#endif
       }
     }
   }
 
   event void SubControl.startDone(error_t error) {
     actual = MOTETRACE_ON;
+#if !MOTETRACE__STEERS
     // It stays off unless the application listens. Half a packet would hold up the next stop.
     call Receiver.stop();
+#endif
     post advance();
   }
 

@@ -25,6 +25,7 @@ mod projects;
 mod radio;
 mod resets;
 mod simulation;
+mod steering;
 mod surge;
 mod time;
 

@@ -3,6 +3,7 @@
 
 mod argument;
 mod assembly;
+mod controls;
 mod enums;
 mod input;
 mod precedence;
@@ -12,7 +13,7 @@ mod span;
 use input::Input;
 use motetrace_protocol::table::Phase;
 use proc_macro::TokenStream;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 
 /// Records an event.
 ///
@@ -87,6 +88,50 @@ pub fn span(attribute: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Enum)]
 pub fn derive_enum(item: TokenStream) -> TokenStream {
     syn::parse(item).and_then(enums::derive).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a command set a static `motetrace::Variable`.
+///
+/// ```text
+/// variable!(period: u16 = PERIOD);
+/// ```
+///
+/// It makes no code, and can stand in any function that the firmware has.
+#[proc_macro]
+pub fn variable(input: TokenStream) -> TokenStream {
+    expand_control(input, controls::variable)
+}
+
+/// Lets a command call a function, under the function's name.
+///
+/// ```text
+/// handler!(restart, hard: bool, delay: u16);
+/// ```
+///
+/// Its parameters are integers, `bool` or `f32`. Together they may take 8 bytes, where a type of one
+/// byte counts as two. It makes no code, and can stand in any function that the firmware has.
+#[proc_macro]
+pub fn handler(input: TokenStream) -> TokenStream {
+    expand_control(input, controls::handler)
+}
+
+/// Runs the action that waits for a safe point of this name, or for any.
+///
+/// ```text
+/// safe_point!(idle);
+/// ```
+///
+/// Unless the firmware is built with `MOTETRACE_STEERING=on`, it makes no code.
+#[proc_macro]
+pub fn safe_point(input: TokenStream) -> TokenStream {
+    expand_control(input, controls::safe_point)
+}
+
+fn expand_control(
+    input: TokenStream,
+    emit: fn(ParseStream) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    emit.parse(input).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(input: TokenStream, emit: fn(&Input) -> proc_macro2::TokenStream) -> TokenStream {

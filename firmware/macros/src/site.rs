@@ -2,6 +2,7 @@
 
 use crate::argument::Argument;
 use crate::assembly::{fold, hash, quoted};
+use crate::controls;
 use crate::input::Input;
 use motetrace_protocol::table::Phase;
 use proc_macro2::{Literal, Span, TokenStream};
@@ -65,7 +66,8 @@ impl Input {
         let descriptions = arguments.iter().map(describe_for_mock);
         let [size, phase, level, line] =
             [size, phase.into(), (*level).into(), line].map(Literal::usize_unsuffixed);
-        quote!(if const { ::motetrace::__private::enabled(#level, #group) } {
+        let is_on = (!group.is_empty()).then(|| controls::is_on(group)).into_iter();
+        quote!(if const { ::motetrace::__private::enabled(#level, #group) } #(&& #is_on)* {
             #(let #parts = #values;)*
             let #bytes: [::core::primitive::u8; #size] = [#(#elements),*];
             #(#toggle)*

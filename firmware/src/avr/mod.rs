@@ -1,6 +1,8 @@
 //! The real mote: a safe face on the routines in `asm/`, which C firmware shares.
 
 mod site;
+#[cfg(steering)]
+pub mod steering;
 
 use core::arch::asm;
 use motetrace_protocol::record::{MAX_ARGUMENT_BYTES, TEXT};
@@ -30,6 +32,8 @@ fn routines() {
             include_str!("../../asm/relay.S"),
             include_str!("../../asm/recorder.S"),
             include_str!("../../asm/seal.S"),
+            include_str!("../../asm/commands.S"),
+            include_str!("../../asm/steering.S"),
             include_str!("../../asm/interrupts.S"),
             include_str!("../../asm/requests.S"),
             include_str!("../../asm/sleep.S"),

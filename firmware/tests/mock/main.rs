@@ -8,6 +8,7 @@ mod enums;
 mod in_macros;
 mod link;
 mod spans;
+mod steering;
 mod time;
 
 /// The events since the last call, as they print.

@@ -10,6 +10,7 @@ use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
 use motetrace_sim_messages::{Plan, Reply, Report, Transmission};
 use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -56,11 +57,21 @@ pub struct Simulation {
 impl Simulation {
     /// Simulates until the duration is over, its last event has come, or `stop` is set.
     pub fn run(&self, view: &mut dyn View, stop: &AtomicBool) -> Result<Summary, Error> {
+        self.run_on(&Simulator::program(), view, stop)
+    }
+
+    /// The same, with this `motetrace-sim`.
+    pub fn run_on(
+        &self,
+        program: &Path,
+        view: &mut dyn View,
+        stop: &AtomicBool,
+    ) -> Result<Summary, Error> {
         self.destination.iter().try_for_each(Destination::check)?;
         let has_ptys = matches!(self.pace, Pace::Pty { .. });
         let awaits_replies = self.steer || has_ptys;
         let plan = Plan { awaits_replies, ..self.network.plan(self.seed, self.duration) };
-        let mut simulator = Simulator::start(&Simulator::program(), &plan)?;
+        let mut simulator = Simulator::start(program, &plan)?;
         (0..PTY_LEAD).filter(|_| has_ptys).for_each(|_| simulator.reply(Reply::default()));
         // A plan that is refused must not cost the file that the run would have replaced.
         let mut first = simulator.next().transpose()?.map(Ok);
