@@ -16,7 +16,8 @@ def main(path: str) -> None:
         print(json.dumps({"profile": reader.get_header().profile, "messages": count}))
         for _, channel, message in reader.iter_messages():
             times = {"log_time": message.log_time, "publish_time": message.publish_time}
-            print(json.dumps({"topic": channel.topic, "data": list(message.data), **times}))
+            content = {"topic": channel.topic, "data": list(message.data)}
+            print(json.dumps({**content, **times}))
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ fn happenings(tenth: u64, motes: &mut [Talker; 3]) -> Vec<Content> {
         match (source, second) {
             (2, ..50 | 150..230) => continue,
             (0, _) if second % 37 < 2 => continue,
-            (0, _) if second % 53 == 0 => *bytes.iter_mut().nth_back(4).unwrap() ^= 0x5A,
+            (0, _) if second.is_multiple_of(53) => *bytes.iter_mut().nth_back(4).unwrap() ^= 0x5A,
             _ => {}
         }
         all.push(Content::Bytes { source, bytes });

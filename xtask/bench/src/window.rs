@@ -72,7 +72,8 @@ fn make(path: &Path, size: u64) -> Result<Duration> {
     let preamble = [run].into_iter().chain(opened).map(Content::Control).chain(table);
     let preamble = Vec::from_iter(preamble.map(|content| Entry { time: Duration::ZERO, content }));
 
-    let has_room = |batch: &u32| batch % 1000 > 0 || path.metadata().is_ok_and(|m| m.len() < size);
+    let has_room =
+        |batch: &u32| !batch.is_multiple_of(1000) || path.metadata().is_ok_and(|m| m.len() < size);
     let mut length = Duration::ZERO;
     let entries = (1..).take_while(has_room).flat_map(|batch| {
         length = BATCH * batch;

@@ -25,6 +25,9 @@ const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 const MAX_CHUNK: u64 = 64 << 20;
 const READ_BYTES: u64 = 64 * 1024;
 
+/// Its records, and its place in the file.
+type Chunk = (Vec<u8>, Range<u64>);
+
 /// Gives the entries that are intact, and a [`Content::Hole`] where some are not.
 pub struct Reader<R> {
     input: R,
@@ -95,8 +98,8 @@ impl<R: Read> Reader<R> {
         self.offset += length as u64;
     }
 
-    /// The records and the place of the next intact chunk.
-    fn next_chunk(&mut self) -> Result<Option<(Vec<u8>, Range<u64>)>, Error> {
+    /// The next one that is intact.
+    fn next_chunk(&mut self) -> Result<Option<Chunk>, Error> {
         while self.fill(HEAD)? {
             let Some(start) = memmem::find(&self.rest()[LANDMARK_AT..], LANDMARK) else {
                 self.discard(self.rest().len() + 1 - HEAD);
