@@ -8,14 +8,19 @@ use std::path::PathBuf;
 
 struct Corpus(PathBuf, Folder);
 
+/// One of the corpus's folders.
+pub fn folder(name: &str) -> Option<PathBuf> {
+    let Some(corpus) = std::env::var_os("MOTETRACE_CORPUS") else {
+        // Unlike `eprintln!`, this is shown for a test that passes.
+        std::io::stderr().write_all(b"skipped: MOTETRACE_CORPUS is not set\n").unwrap();
+        return None;
+    };
+    Some(xtask::root().join(corpus).join(name))
+}
+
 impl Corpus {
     fn find() -> Option<Self> {
-        let Some(folder) = std::env::var_os("MOTETRACE_CORPUS") else {
-            // Unlike `eprintln!`, this is shown for a test that passes.
-            std::io::stderr().write_all(b"skipped: MOTETRACE_CORPUS is not set\n").unwrap();
-            return None;
-        };
-        Some(Self(xtask::root().join(folder).join("tinyos"), Folder::new()))
+        Some(Self(folder("tinyos")?, Folder::new()))
     }
 
     fn replay(&self, name: &str, options: &str) -> Outcome {

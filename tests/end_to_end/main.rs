@@ -15,6 +15,7 @@ mod images;
 mod interrupts;
 mod live;
 mod logging;
+mod logs;
 mod long;
 mod manual;
 mod modes;

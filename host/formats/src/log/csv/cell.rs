@@ -12,26 +12,71 @@ pub struct Fault {
     pub help: &'static str,
 }
 
+const PLAIN_NUMBERS: &str = "save numbers as in -1234.5, with nothing between thousands";
+
 /// How a table writes its numbers, as far as it has shown.
 pub struct Notation {
     has_decimal_commas: bool,
+    has_decimal_points: bool,
+    /// What the user is yet to be told of a cell that may be misread. Only the first is told.
+    pub doubt: Option<Box<Fault>>,
+    has_doubted: bool,
+}
+
+/// Whether this mark may stand between thousands, as in `1,234`.
+fn is_grouped(text: &[u8], mark: u8) -> bool {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    matches!(digits, [b'1'..=b'9', .., at, _, _, _] if *at == mark && digits.len() < 8)
+}
+
+/// As in `1,200`, `1 200.5`, `(3.5)` or `3.5-`.
+fn is_dressed_number(text: &[u8]) -> bool {
+    let text = line::text(text);
+    let is_dress = |c| ",'() \u{a0}\u{202f}".contains(c);
+    let bare = text.strip_suffix('-').unwrap_or(&text).replace(is_dress, "");
+    bare.len() < text.len() && bare.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 impl Notation {
     pub fn new(delimiter: u8) -> Self {
-        Self { has_decimal_commas: delimiter == b';' }
+        let has_decimal_commas = delimiter == b';';
+        Self {
+            has_decimal_commas,
+            has_decimal_points: !has_decimal_commas,
+            doubt: None,
+            has_doubted: false,
+        }
     }
 
-    /// Whether a number may be either a thousand times more or less, as `1,234` may.
     fn is_ambiguous(&self, text: &[u8]) -> bool {
-        let digits = text.strip_prefix(b"-").unwrap_or(text);
-        let is_grouped = matches!(digits, [b'1'..=b'9', .., b',', _, _, _] if digits.len() < 8);
-        is_grouped && !self.has_decimal_commas
+        !self.has_decimal_commas && is_grouped(text, b',')
+    }
+
+    fn raise_doubt(&mut self, text: &[u8], reading: &str) {
+        if !std::mem::replace(&mut self.has_doubted, true) {
+            let cause =
+                format!("`{}` and any cells like it are read {reading}", line::excerpt(text));
+            self.doubt = Some(Box::new(Fault { cause, help: PLAIN_NUMBERS }));
+        }
+    }
+
+    /// Learns from a number that was read.
+    fn follow(&mut self, text: &[u8]) {
+        self.has_decimal_commas = self.has_decimal_commas || text.contains(&b',');
+        if !self.has_decimal_points && text.contains(&b'.') {
+            match is_grouped(text, b'.') {
+                true => self.raise_doubt(text, "with a decimal point, and not as thousands"),
+                false => self.has_decimal_points = true,
+            }
+        }
     }
 
     #[inline]
     pub fn time(&mut self, text: &[u8], scale: Scale) -> Result<u64, Box<Fault>> {
-        scale.plain_ns(text).map_or_else(|| self.unusual_time(text.trim_ascii(), scale), Ok)
+        match scale.plain_ns(text) {
+            Some(ns) if self.has_decimal_points || !text.contains(&b'.') => Ok(ns),
+            _ => self.unusual_time(text.trim_ascii(), scale),
+        }
     }
 
     fn unusual_time(&mut self, text: &[u8], scale: Scale) -> Result<u64, Box<Fault>> {
@@ -39,13 +84,11 @@ impl Notation {
             Box::new(Fault { cause: format!("the time `{}` {what}", line::excerpt(text)), help })
         };
         if self.is_ambiguous(text) {
-            let help = "save the numbers with a decimal point, and with nothing between thousands";
-            return Err(fault("may have a decimal comma or one between thousands", help));
+            return Err(fault("may have a decimal comma or one between thousands", PLAIN_NUMBERS));
         }
-        let is_date = text.len() >= 10 && text.iter().any(|byte| b"-/:".contains(byte));
-        let date = || is_date.then(|| dates::utc_ns(&line::text(text))).flatten();
+        let date = || date_ns(&line::text(text));
         if let Some(ns) = scale.ns(text) {
-            self.has_decimal_commas |= text.contains(&b',');
+            self.follow(text);
             Ok(ns)
         } else if let (Scale::Decimal(_), Some(ns)) = (scale, clock_ns(text).or_else(date)) {
             Ok(ns)
@@ -73,25 +116,46 @@ impl Notation {
     }
 
     fn unusual_value(&mut self, text: &[u8], cells: &mut Cells) -> Cell {
-        match text {
-            b"" | b"#" => Cell::EMPTY,
-            _ => self.number(text).unwrap_or_else(|| cells.word(text, || word(text))),
+        if matches!(text, b"" | b"#") {
+            return Cell::EMPTY;
+        } else if let Some(number) = self.number(text) {
+            return number;
         }
+        cells.word(text, || {
+            if !self.has_doubted && is_dressed_number(text) {
+                self.raise_doubt(text, "as text, and not as numbers");
+            }
+            word(text)
+        })
     }
 
     fn number(&mut self, bytes: &[u8]) -> Option<Cell> {
+        if let Some(rest @ [b'0'..=b'9', ..]) = bytes.strip_prefix("\u{2212}".as_bytes()) {
+            return self.number(&[b"-", rest].concat());
+        }
         let starts_so = matches!(bytes, [b'0'..=b'9' | b'-' | b'+' | b'.', ..]);
         let text = str::from_utf8(starts_so.then_some(bytes)?).ok()?;
         if let Some(integer) = integer(text) {
             return integer.try_into().ok().map(Cell::Integer);
         }
-        let float: f64 = match text.contains(',') && !self.is_ambiguous(bytes) {
-            true => {
-                text.replace(',', ".").parse().ok().inspect(|_| self.has_decimal_commas = true)?
-            }
-            false => text.parse().ok()?,
-        };
-        float.is_finite().then_some(Cell::Float(float))
+        let float = text.parse::<f64>().ok().or_else(|| {
+            let has_comma = text.contains(',') && !self.is_ambiguous(bytes);
+            has_comma.then(|| text.replace(',', ".").parse().ok()).flatten()
+        });
+        let float = float.filter(|float| float.is_finite())?;
+        self.follow(bytes);
+        Some(Cell::Float(float))
+    }
+}
+
+/// Also as in `25.12.2026 14:05`: with points, the day always comes first.
+fn date_ns(text: &str) -> Option<u64> {
+    let (date, time) = text.split_once(' ').unwrap_or((text, "00:00"));
+    match Vec::from_iter(date.split('.'))[..] {
+        [day, month, year] if year.len() == 4 => {
+            dates::utc_ns(&format!("{year}-{month}-{day} {time}"))
+        }
+        _ => dates::utc_ns(text),
     }
 }
 

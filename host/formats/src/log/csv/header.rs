@@ -4,7 +4,7 @@ use super::record::{Quoted, Splitter};
 use crate::log::line;
 use crate::log::time::Scale;
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+pub const DELIMITERS: [u8; 4] = *b",;\t|";
 const TIMES: [&str; 5] = ["time", "timestamp", "datetime", "date", "t"];
 const NODES: [&str; 5] = ["node", "node_id", "nodeid", "mote", "mote_id"];
 const UNITS: &str = "write time_s, time_ms, time_us, time_ns or cycles";

@@ -9,7 +9,8 @@ use super::line::{self, Lines, Next};
 use super::timeline::Timeline;
 use super::{Decoder, Error};
 use cell::Fault;
-use header::Header;
+use header::{DELIMITERS, Header};
+use motetrace_events::Severity;
 use record::{Quoted, Record, Splitter};
 use rows::Rows;
 
@@ -22,7 +23,10 @@ pub fn is_header(line: &[u8]) -> bool {
 
 /// Whether a line is a comment, or a blank row as a spreadsheet saves it.
 pub fn is_filler(line: &[u8]) -> bool {
-    let is_comment = matches!(line::without_mark(line), [b'#', rest @ ..] if !matches!(rest, [b',' | b';' | b'\t', ..]));
+    // A row may begin with an empty cell's `#`, or with a spreadsheet's `#DIV/0!`.
+    let is_comment = line::without_mark(line).strip_prefix(b"#").is_some_and(|rest| {
+        matches!(rest, [b' ' | b'#', ..]) || !rest.iter().any(|byte| DELIMITERS.contains(byte))
+    });
     is_comment || line.iter().all(|byte| b",;\t| \"\x1A".contains(byte))
 }
 
@@ -59,7 +63,7 @@ impl Csv {
             && !into.is_full()
             && bytes.first() != Some(&b'#')
             && let Some((row, length)) = splitter.plain(bytes)
-            && rows.read(row, into).is_ok()
+            && rows.read(row, self.lines.number + 1, into).is_ok()
         {
             self.lines.number += 1;
             *bytes = &bytes[length..];
@@ -123,7 +127,7 @@ impl Csv {
                     "if the row is whole, end it with a line break",
                 )
             }
-            (_, Some(row)) => rows.read(row, into),
+            (_, Some(row)) => rows.read(row, number, into),
         };
         match outcome {
             // Only the first line is given up, since a stray quote may have run on into sound rows.
@@ -167,7 +171,7 @@ impl Decoder for Csv {
             Some(Table { header, header_number, rows: None, .. }) => {
                 Rows::new(header, *header_number, None, self.hz, into)?;
                 let message = format!("{} has a header but no rows", into.name);
-                into.tell(motetrace_events::Severity::Warning.notice(message));
+                into.tell(Severity::Warning.notice(message));
                 Ok(())
             }
             Some(_) => Ok(()),

@@ -85,7 +85,12 @@ impl Rows {
     }
 
     #[inline]
-    pub fn read(&mut self, row: Record, into: &mut Timeline) -> Result<(), Box<Fault>> {
+    pub fn read(
+        &mut self,
+        row: Record,
+        number: u64,
+        into: &mut Timeline,
+    ) -> Result<(), Box<Fault>> {
         let Self { layout, notation, only_node } = self;
         if row.len() != layout.width {
             check_width(row, layout)?;
@@ -119,6 +124,10 @@ impl Rows {
             into.cells.set(slot, index, cell);
         }
         into.event(node, time, error, point, slot);
+        if let Some(doubt) = notation.doubt.take() {
+            let message = format!("{}:{number}: {}", into.name, doubt.cause);
+            into.tell(Severity::Warning.notice(message).help(doubt.help));
+        }
         Ok(())
     }
 }

@@ -1,0 +1,168 @@
+//! Avrora's logs and CSV files as input.
+
+use crate::program::{Folder, Running};
+use crate::{corpus, ms};
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use motetrace_events::{Beginning, Fact, Output, Progress, Unit};
+use motetrace_pipeline::{Bounds, Replay, View};
+use std::io::{self, Read, Write};
+
+const TABLE: &str = "time_ms,node,event,seq\n30,1,send,1\n10,2,send,1\n20,2,done,\n40,1,done,\n";
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn a_table_is_found_gzipped_in_utf_16_and_in_a_pipe() {
+    let folder = Folder::empty();
+    folder.write("plain", TABLE);
+    let utf16 = format!("\u{feff}{TABLE}");
+    folder
+        .write("packed", gzipped(&Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes))));
+    let plain = folder.ok("replay plain --format jsonl");
+    assert_eq!(plain.column("event", "node"), ["2", "2", "1", "1"]);
+    assert_eq!(plain.summary()["events"], 4);
+    let input = std::fs::File::open(folder.path("packed")).unwrap();
+    let piped = Running::new(folder.command("replay - --format jsonl").stdin(input)).finish();
+    assert_eq!((piped.out, piped.err), (plain.out, String::new()));
+    assert_eq!(folder.ok("replay plain --from text --format jsonl").summary()["texts"], 5);
+    folder.refuses("replay plain --from avrora", &["plain has no line of Avrora's"]);
+    folder.write("other.csv", "when,what\n1,a\n");
+    folder.refuses("replay other.csv", &["other.csv has no header", "time,node,event"]);
+}
+
+#[test]
+fn a_log_is_narrowed_by_node_and_time() {
+    let folder = Folder::empty();
+    folder.write("a.csv", TABLE);
+    folder.write("b.csv", "time,event\n2026-12-25 14:05:00,a\n2026-12-25 14:05:02,b\n");
+    let times =
+        |line: &str| folder.ok(&format!("replay {line} --format jsonl")).column("event", "time_ns");
+    assert_eq!(times("a.csv --since 20ms --until 40ms"), ["20000000", "30000000"]);
+    assert_eq!(times("a.csv --since -20ms --node 1"), ["30000000", "40000000"]);
+    assert_eq!(times("b.csv --since 2026-12-25T14:05:01Z"), ["2000000000"]);
+    assert!(folder.ok("replay a.csv --since 1s").err.contains("nothing in that window"));
+}
+
+#[test]
+fn the_clock_gives_cycles_their_times() {
+    let folder = Folder::empty();
+    folder.write("log", "   3       7372800  main\n");
+    let time = |options: &str| {
+        folder.ok(&format!("replay log --format jsonl {options}")).column("event", "time_ns")
+    };
+    assert_eq!([time(""), time("--clock 8MHz")], [["1000000000"], ["921600000"]]);
+    folder.refuses("replay log --clock 8", &["as in 8MHz"]);
+}
+
+#[test]
+fn a_cut_off_gzip_fails_after_its_rows_and_a_gap() {
+    let folder = Folder::empty();
+    let rows = String::from_iter((0..50_000).map(|time| format!("{time},True\n")));
+    let packed = gzipped(format!("time,p\n{rows}").as_bytes());
+    folder.write("cut.gz", &packed[..packed.len() / 2]);
+    let outcome = folder.refuses("replay cut.gz --format jsonl", &["cut.gz is cut off"]);
+    assert!(outcome.rows("event").len() > 10_000);
+    assert_eq!(outcome.column("gap", "until_ns"), ["null"]);
+}
+
+/// Has seen enough after so many outputs.
+struct Few(Vec<Output>, usize);
+
+impl View for Few {
+    fn show(&mut self, output: &Output) -> io::Result<()> {
+        self.0.push(output.clone());
+        Ok(())
+    }
+
+    fn pause(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        self.0.len() >= self.1
+    }
+}
+
+#[test]
+fn a_back_end_learns_how_a_log_begins_and_ends_and_can_stop_it() {
+    let folder = Folder::empty();
+    folder.write("a.csv", TABLE);
+    let bounds = Bounds { since: "20ms".parse().ok(), until: "35ms".parse().ok() };
+    let replay = Replay { inputs: vec![folder.path("a.csv")], bounds, ..Replay::default() };
+    let (mut all, mut few) = (Few(Vec::new(), 99), Few(Vec::new(), 3));
+    let events = [&mut all, &mut few].map(|view| replay.run(view).unwrap().total().events);
+    assert_eq!((events, all.0.len(), &few.0[..]), ([2, 1], 5, &all.0[..3]));
+    let name = folder.path("a.csv").display().to_string();
+    let beginning = Beginning { name, time: ms(20), midway: true, is_log: true };
+    assert_eq!(all.0[..2], [Fact::Run(beginning), Fact::Unit(Unit::Time(ms(1)))].map(Output::Fact));
+    let now = ms(35) - std::time::Duration::from_nanos(1);
+    assert_eq!(all.0[4], Output::Progress(Progress::Tick { now, released: now }));
+}
+
+#[test]
+fn surges_sends_in_avrora_are_in_order_and_at_their_cycles() {
+    let Some(corpus) = corpus::folder("avrora") else { return };
+    let folder = Folder::empty();
+    folder.copy(&corpus.join("surge9-functions.log"), "log");
+    let outcome = folder.ok("replay log --format jsonl");
+    let events = outcome.rows("event");
+    assert!(events.is_sorted_by_key(|event| (event["cycles"].as_u64(), event["node"].as_u64())));
+    assert_eq!((events.len(), &*outcome.err), (11_136, ""));
+    let truth = std::fs::read_to_string(corpus.join("surge9-functions.truth.txt")).unwrap();
+    for node in 0..9 {
+        let sends = events.iter().filter(|e| e["node"] == node && e["name"] == "SurgeM$SendData");
+        let cycles = Vec::from_iter(sends.map(|send| &send["cycles"]));
+        let line = format!("\n{node} {} {} {} ", cycles.len(), cycles[0], cycles.last().unwrap());
+        assert!(truth.contains(&line), "{line}");
+    }
+}
+
+#[test]
+fn avroras_other_monitors_lose_no_line() {
+    let Some(corpus) = corpus::folder("avrora") else { return };
+    let folder = Folder::empty();
+    for name in ["calls", "cprint", "mixed", "radio"] {
+        let [plain, coloured] = ["", "-color"].map(|colour| {
+            folder.copy(
+                &corpus.join(format!("avrora-{name}{colour}.log")),
+                &format!("{name}{colour}"),
+            );
+            folder.ok(&format!("replay {name}{colour} --format jsonl"))
+        });
+        let text = String::from_utf8(folder.read(name)).unwrap();
+        let lines = text.lines().skip_while(|line| !line.starts_with("---")).skip(1);
+        let count = lines.take_while(|line| !line.starts_with("===")).count();
+        assert_eq!(plain.out.lines().count() - 1, count, "{name}");
+        assert_eq!((coloured.summary(), &*coloured.err), (plain.summary(), ""), "{name}");
+    }
+}
+
+#[test]
+fn the_timescales_traces_come_back_cell_for_cell() {
+    let Some(corpus) = corpus::folder("timescales") else { return };
+    let folder = Folder::empty();
+    for name in ["AbsentAQ10.csv.gz", "RecurGLB1000.csv.gz", "RespondBQR1000.csv.gz"] {
+        folder.copy(&corpus.join(name), name);
+        let mut text = String::new();
+        GzDecoder::new(&folder.read(name)[..]).read_to_string(&mut text).unwrap();
+        let columns = Vec::from_iter(text.lines().next().unwrap().split(',').skip(1));
+        let events = folder.ok(&format!("replay {name} --format jsonl")).rows("event");
+        let rows = events.iter().map(|event| {
+            let cells = columns.iter().map(|column| format!(",{}", event["args"][column]));
+            format!(
+                "{}{}",
+                event["time_ns"].as_u64().unwrap() / 1_000_000_000,
+                String::from_iter(cells)
+            )
+        });
+        assert!(rows.eq(text.to_lowercase().lines().skip(1)), "{name}");
+    }
+}
