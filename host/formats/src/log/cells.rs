@@ -8,15 +8,44 @@ use std::sync::Arc;
 const MAX_WORDS: usize = 4096;
 const MAX_WORD: usize = 64;
 
-/// An argument, in half the room of a [`Value`].
-#[derive(Clone, Debug, PartialEq)]
+/// An argument, in half the room of a [`Value`]. Each variant is one whole word, so that a cell
+/// travels in two registers: through the stack, it stalled the processor for a quarter of all time.
+#[derive(Clone, Copy)]
 pub enum Cell {
-    Bool(bool),
+    /// One or zero.
+    Bool(u64),
     Integer(i64),
-    Float(f64),
+    /// Its bits.
+    Float(u64),
     /// The number of a value that the log has had before.
-    Word(u16),
-    Other(Box<Value>),
+    Word(u64),
+    /// The slot of any other value.
+    Other(u64),
+}
+
+struct Slots<T> {
+    all: Vec<Option<T>>,
+    free: Vec<u32>,
+}
+
+impl<T> Slots<T> {
+    fn new() -> Self {
+        Self { all: Vec::new(), free: Vec::new() }
+    }
+
+    fn keep(&mut self, content: T) -> u32 {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.all.push(None);
+            self.all.len() as u32 - 1
+        });
+        self.all[slot as usize] = Some(content);
+        slot
+    }
+
+    fn take(&mut self, slot: u32) -> Option<T> {
+        self.free.push(slot);
+        self.all[slot as usize].take()
+    }
 }
 
 impl Cell {
@@ -43,32 +72,32 @@ pub struct Cells {
     free: Vec<u32>,
     names: Names,
     words: Vec<Value>,
-    kinds: Vec<Option<Kind>>,
-    free_kinds: Vec<u32>,
+    values: Slots<Value>,
+    kinds: Slots<Kind>,
     /// The bytes that are held outside the slots.
     pub weight: usize,
 }
 
 impl Cells {
     pub fn new() -> Self {
-        let (cells, free, names, kinds, free_kinds) = Default::default();
-        let words = vec![Value::Text("".into())];
-        Self { width: 0, cells, free, names, words, kinds, free_kinds, weight: 0 }
+        let (cells, free, names) = Default::default();
+        let (words, values, kinds) = (vec![Value::Text("".into())], Slots::new(), Slots::new());
+        Self { width: 0, cells, free, names, words, values, kinds, weight: 0 }
     }
 
     /// The cell for some text, which `read` is asked about unless it is known.
     pub fn word(&mut self, text: &[u8], read: impl FnOnce() -> Value) -> Cell {
         if let Some(number) = self.names.get(text) {
-            Cell::Word(number)
+            Cell::Word(number.into())
         } else if self.words.len() < MAX_WORDS && text.len() <= MAX_WORD {
             let number = self.words.len() as u16;
             self.names.insert(text, number);
             self.words.push(read());
-            Cell::Word(number)
+            Cell::Word(number.into())
         } else {
             let value = read();
             self.weight += weight(&value);
-            Cell::Other(Box::new(value))
+            Cell::Other(self.values.keep(value).into())
         }
     }
 
@@ -80,7 +109,7 @@ impl Cells {
         }
         self.free.pop().unwrap_or_else(|| {
             let slot = self.cells.len();
-            self.cells.resize(slot + self.width, Cell::EMPTY);
+            self.cells.extend(std::iter::repeat_n(Cell::EMPTY, self.width));
             slot as u32
         })
     }
@@ -96,40 +125,41 @@ impl Cells {
         if self.width == 0 {
             return;
         }
-        for (cell, value) in self.cells[slot as usize..].iter_mut().zip(values) {
-            match (&mut *cell, value) {
-                (Cell::Bool(new), Value::Bool(old)) => *old = *new,
-                (Cell::Integer(new), Value::Integer(old)) => *old = (*new).into(),
-                (Cell::Bool(new), value) => *value = Value::Bool(*new),
-                (Cell::Integer(new), value) => *value = Value::Integer((*new).into()),
-                (Cell::Float(new), value) => *value = Value::F64(*new),
-                (Cell::Word(number), value) => match (&self.words[usize::from(*number)], value) {
-                    (Value::Text(new), Value::Text(old)) if Arc::ptr_eq(new, old) => {}
-                    (new, value) => *value = new.clone(),
-                },
-                (Cell::Other(new), value) => {
-                    self.weight -= weight(new);
-                    std::mem::swap(value, new);
-                    *cell = Cell::EMPTY;
-                }
+        for (index, value) in values.iter_mut().enumerate() {
+            match (self.cells[slot as usize + index], value) {
+                (Cell::Bool(new), Value::Bool(old)) => *old = new != 0,
+                (Cell::Integer(new), Value::Integer(old)) => *old = new.into(),
+                (cell, value) => self.replace(value, cell),
             }
         }
         self.free.push(slot);
     }
 
+    #[inline(never)]
+    fn replace(&mut self, value: &mut Value, cell: Cell) {
+        *value = match cell {
+            Cell::Bool(truth) => Value::Bool(truth != 0),
+            Cell::Integer(number) => Value::Integer(number.into()),
+            Cell::Float(bits) => Value::F64(f64::from_bits(bits)),
+            Cell::Word(number) => match (&self.words[number as usize], &*value) {
+                (Value::Text(new), Value::Text(old)) if Arc::ptr_eq(new, old) => return,
+                (new, _) => new.clone(),
+            },
+            Cell::Other(slot) => {
+                let Some(new) = self.values.take(slot as u32) else { return };
+                self.weight -= weight(&new);
+                new
+            }
+        };
+    }
+
     /// Keeps anything but an event of the usual shape.
     pub fn keep_kind(&mut self, kind: Kind) -> u32 {
         self.weight += weight_of_kind(&kind);
-        let slot = self.free_kinds.pop().unwrap_or_else(|| {
-            self.kinds.push(None);
-            self.kinds.len() as u32 - 1
-        });
-        self.kinds[slot as usize] = Some(kind);
-        slot
+        self.kinds.keep(kind)
     }
 
     pub fn take_kind(&mut self, slot: u32) -> Option<Kind> {
-        self.free_kinds.push(slot);
-        self.kinds[slot as usize].take().inspect(|kind| self.weight -= weight_of_kind(kind))
+        self.kinds.take(slot).inspect(|kind| self.weight -= weight_of_kind(kind))
     }
 }

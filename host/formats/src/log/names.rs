@@ -51,14 +51,21 @@ impl Default for Names {
 }
 
 impl Names {
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, word: &[u8]) -> Option<u16> {
-        let Some(short) = Short::of(word) else { return self.all.get(word).copied() };
-        let recent = &mut self.recent[short.place()];
-        if recent.0 != short {
-            *recent = (short, *self.all.get(word)?);
+        match Short::of(word).map(|short| (short, self.recent[short.place()])) {
+            Some((short, (known, number))) if short == known => Some(number),
+            _ => self.look_up(word),
         }
-        Some(recent.1)
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, word: &[u8]) -> Option<u16> {
+        let number = *self.all.get(word)?;
+        if let Some(short) = Short::of(word) {
+            self.recent[short.place()] = (short, number);
+        }
+        Some(number)
     }
 
     pub fn insert(&mut self, word: &[u8], number: u16) {

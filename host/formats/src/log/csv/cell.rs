@@ -12,6 +12,8 @@ pub struct Fault {
     pub help: &'static str,
 }
 
+const TRUE: u32 = u32::from_le_bytes(*b"true");
+const FALS: u32 = u32::from_le_bytes(*b"fals");
 const PLAIN_NUMBERS: &str = "save numbers as in -1234.5, with nothing between thousands";
 
 /// How a table writes its numbers, as far as it has shown.
@@ -104,9 +106,10 @@ impl Notation {
 
     #[inline]
     pub fn value(&mut self, text: &[u8], cells: &mut Cells) -> Cell {
-        match text.first_chunk() {
-            Some(b"True" | b"true") if text.len() == 4 => Cell::Bool(true),
-            Some(b"Fals" | b"fals") if text[4..] == *b"e" => Cell::Bool(false),
+        // As one word, in which bit 5 of the first letter makes it lower case.
+        match text.first_chunk().map(|head| u32::from_le_bytes(*head) | 0x20) {
+            Some(TRUE) if text.len() == 4 => Cell::Bool(1),
+            Some(FALS) if matches!(text, [_, _, _, _, b'e']) => Cell::Bool(0),
             _ if text.is_empty() => Cell::EMPTY,
             _ => match whole(text).and_then(|number| number.try_into().ok()) {
                 Some(number) => Cell::Integer(number),
@@ -115,6 +118,7 @@ impl Notation {
         }
     }
 
+    #[inline(never)]
     fn unusual_value(&mut self, text: &[u8], cells: &mut Cells) -> Cell {
         if matches!(text, b"" | b"#") {
             return Cell::EMPTY;
@@ -144,7 +148,7 @@ impl Notation {
         });
         let float = float.filter(|float| float.is_finite())?;
         self.follow(bytes);
-        Some(Cell::Float(float))
+        Some(Cell::Float(float.to_bits()))
     }
 }
 

@@ -36,6 +36,11 @@ fn matches(word: u64, byte: u8) -> u64 {
     !(((differences & LOW) + LOW) | differences | LOW)
 }
 
+#[inline]
+fn has_below(word: u64, limit: u8) -> bool {
+    word.wrapping_sub(u64::from_le_bytes([limit; 8])) & !word & u64::from_le_bytes([0x80; 8]) != 0
+}
+
 pub struct Splitter {
     delimiter: u8,
     cells: Vec<Range<usize>>,
@@ -63,7 +68,10 @@ impl Splitter {
         let mut start = 0;
         for (index, word) in bytes[..bytes.len().min(MAX_LINE)].as_chunks().0.iter().enumerate() {
             let word = u64::from_le_bytes(*word);
-            let stops = matches(word, b'\n') | matches(word, b'\r') | matches(word, b'"');
+            let stops = match has_below(word, b'"' + 1) {
+                true => matches(word, b'\n') | matches(word, b'\r') | matches(word, b'"'),
+                false => 0,
+            };
             let mut delimiters = matches(word, self.delimiter) & !stops & stops.wrapping_sub(1);
             let place = |bits: u64| index * 8 + bits.trailing_zeros() as usize / 8;
             while delimiters != 0 {

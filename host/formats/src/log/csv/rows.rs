@@ -84,7 +84,7 @@ impl Rows {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(
         &mut self,
         row: Record,
