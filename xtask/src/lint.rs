@@ -42,7 +42,8 @@ pub fn run() -> Result {
         check(rig.args(deny))?;
     }
     // Clippy passes over dependencies, and so over the half of the library that is for the AVR.
-    for (features, transport) in [("defmt,panic-handler", "interrupt"), ("defmt", "polled")] {
+    let cases = [("defmt,panic-handler", "interrupt", "off"), ("defmt", "polled", "on")];
+    for (features, transport, steering) in cases {
         let mut library = avr::cargo_in(".", "clippy");
         library.args(["--package", "motetrace", "--no-default-features", "--features", features]);
         library.args(["--config", "tests/firmware/.cargo/config.toml"]);
@@ -50,7 +51,8 @@ pub fn run() -> Result {
         for setting in ["opt-level='s'", "lto=true", "codegen-units=1", "panic='abort'"] {
             library.arg(format!("--config=profile.release.{setting}"));
         }
-        check(library.env("MOTETRACE_TRANSPORT", transport).args(deny))?;
+        library.env("MOTETRACE_TRANSPORT", transport).env("MOTETRACE_STEERING", steering);
+        check(library.args(deny))?;
     }
 
     check(Command::new("shellcheck").args(SCRIPTS).current_dir(root()))?;

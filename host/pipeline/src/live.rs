@@ -78,7 +78,7 @@ impl Capture {
             store,
             recall,
             absent: sources.absent().cloned().collect(),
-            // In microseconds, which a mote cannot keep up with, and which each system's clock has.
+            // The start in microseconds keeps this run's numbers apart from the last one's.
             steering: Steering::new(self.steer, (clock.start_utc_ns / 1000) as u32),
             writers: writers.collect(),
         };

@@ -69,6 +69,15 @@ fn each_mode_and_transport_takes_commands() {
 }
 
 #[test]
+fn a_safe_point_in_an_interrupt_brings_a_stuck_node_back() {
+    let bench = Bench::new(&built_c(program("stuck.c").with("STEERING", "on")), "", 1000);
+    let shown =
+        bench.run(Script::at_once([at("timer", action("wake", &[set("ready", Integer(1))]))]));
+    let lines = shown.lines(&["steer", "recovered"]);
+    assert_eq!(lines, ["steer wake sent", "recovered", "steer wake done"]);
+}
+
+#[test]
 fn a_group_comes_back_on() {
     let script = Script::new([
         (1, action("off", &[switch("chatter", false)])),
