@@ -3,12 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod fact;
+mod finding;
 mod item;
 mod node;
 mod request;
 mod summary;
 
 pub use fact::{Beginning, Catalogue, Controls, Fact, Progress, Unit};
+pub use finding::{Alarm, Blame, Check, Pending, Report, Standing, Trials, Variable, Verdict};
 pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value};
 pub use node::Node;
 pub use request::{Request, Step};
@@ -25,6 +27,8 @@ pub enum Output {
     Fact(Fact),
     /// For back ends: how far it has come.
     Progress(Progress),
+    /// A back end has found a violation.
+    Alarm(Box<Alarm>),
 }
 
 /// A message about the run. It is no part of the trace.
