@@ -20,6 +20,8 @@ pub const NODES: ScopeId = 1;
 
 #[derive(Debug)]
 pub struct Graph {
+    /// The MEDL file.
+    pub file: String,
     pub scale: Scale,
     pub scopes: Vec<Scope>,
     pub cells: Vec<Cell>,

@@ -78,7 +78,8 @@ struct Compiler<'a> {
 pub fn compile(all: &Declarations, sources: &[Source], scale: Scale) -> Result<(Graph, Vec<Mistake>)> {
     let (scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes) = Default::default();
     let needs = Needs { targets: all.targets.clone(), ..Needs::default() };
-    let graph = Graph { scale, scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes, needs };
+    let file = sources[0].name.clone();
+    let graph = Graph { file, scale, scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes, needs };
     let (meanings, deferred, warnings, owner) = Default::default();
     let names = Names::new(all)?;
     let mut compiler = Compiler { sources, names, meanings, graph, deferred, warnings, owner, depth: 0, units: 0 };

@@ -1,0 +1,190 @@
+//! Raises an alarm, with the values and the events that led to it.
+
+use super::doubt::Doubt;
+use super::evaluate::Place;
+use super::record::Record;
+use super::{Engine, Finding, Instance, NONE};
+use crate::datum::Datum;
+use crate::expr::Expr;
+use crate::graph::{Arming, Graph, Id, Op};
+use motetrace_events::{Alarm, Node, Pending, Standing, Value};
+use std::sync::Arc;
+
+/// Of each kind in one alarm.
+const MAX_SHOWN: usize = 8;
+/// Of the alarms of each check that the report holds.
+const MAX_EXAMPLES: usize = 10;
+const MAX_VISITS: usize = 48;
+
+#[derive(Default)]
+struct Evidence {
+    reasons: Vec<String>,
+    values: Vec<(String, Option<Value>)>,
+    records: Vec<Arc<Record>>,
+    visits: usize,
+}
+
+fn add<T>(list: &mut Vec<T>, new: T, is_same: impl Fn(&T, &T) -> bool) {
+    if list.len() < MAX_SHOWN && !list.iter().any(|old| is_same(old, &new)) {
+        list.push(new);
+    }
+}
+
+impl Evidence {
+    fn record(&mut self, record: Option<&Arc<Record>>) {
+        record.into_iter().for_each(|record| add(&mut self.records, record.clone(), Arc::ptr_eq));
+    }
+
+    fn value(&mut self, label: String, value: &Datum) {
+        add(&mut self.values, (label, value.value()), |a, b| a.0 == b.0);
+    }
+
+    fn reason(&mut self, reason: String) {
+        add(&mut self.reasons, reason, String::eq);
+    }
+}
+
+impl Engine {
+    pub(super) fn may_hide(&mut self, graph: &Graph, check: usize, doubt: &Doubt) {
+        if doubt.is_inside() && self.checks[check].hidden.is_none() {
+            self.checks[check].hidden = Some(self.blame(graph, doubt));
+        }
+    }
+
+    pub(super) fn node_of(&self, graph: &Graph, id: Id, instance: Instance) -> Option<Node> {
+        let scope = graph.cells[id].scope;
+        self.scopes[scope].keys[instance as usize][graph.scopes[scope].node?].node()
+    }
+
+    pub(super) fn alarm(&mut self, graph: &Graph, number: usize, instance: Instance) {
+        let (check, time) = (&graph.checks[number], graph.scale.duration(self.now));
+        let presence = self.presence(check.event, instance);
+        if !presence.is_true() {
+            return presence.doubt.iter().for_each(|doubt| self.may_hide(graph, number, doubt));
+        }
+        let carried = self.step.carried.get(self.carried(check.event, instance) as usize);
+        let node = self.node_of(graph, check.event, instance).or_else(|| self.node_key(carried?.node).node());
+        let name = check.name.clone();
+        if presence.doubt.as_ref().is_some_and(|doubt| doubt.rank() == 0) {
+            return self.undecided.push(Pending { name, node, time });
+        }
+        let mut evidence = Evidence::default();
+        evidence.record(self.step.record.as_ref());
+        self.explain_event(graph, check.event, instance, &mut evidence);
+        evidence.records.sort_by_key(|record| (record.stamp.time, record.stamp.serial));
+        let scope = graph.cells[check.event].scope;
+        let keys = graph.scopes[scope].indices.iter().zip(&*self.scopes[scope].keys[instance as usize]);
+        let alarm = Alarm {
+            name,
+            node,
+            keys: keys.filter(|(index, _)| *index != "i").filter_map(|(index, key)| Some((index.clone(), key.value()?))).collect(),
+            time,
+            cycles: graph.scale.cycles(self.now),
+            doubt: presence.doubt.map(|doubt| self.blame(graph, &doubt)),
+            reasons: evidence.reasons,
+            values: evidence.values,
+            events: evidence.records.iter().map(|record| self.item(record)).collect(),
+            location: (graph.file.clone(), check.line),
+            standing: Standing::New,
+        };
+        let result = &mut self.checks[number];
+        let place = if alarm.doubt.is_none() { result.certain } else { result.certain + result.uncertain };
+        *(if alarm.doubt.is_none() { &mut result.certain } else { &mut result.uncertain }) += 1;
+        if place < MAX_EXAMPLES as u64 {
+            result.examples.insert(place as usize, alarm.clone());
+            result.examples.truncate(MAX_EXAMPLES);
+        }
+        self.findings.push(Finding::Alarm(alarm.into()));
+    }
+
+    fn explain_event(&self, graph: &Graph, id: Id, instance: Instance, evidence: &mut Evidence) {
+        evidence.visits += 1;
+        if evidence.visits > MAX_VISITS || !self.presence(id, instance).is_true() {
+            return;
+        }
+        let (at, label) = (Place::of(graph, id, instance), |id: Id| &graph.cells[id].label);
+        let carried = self.step.carried.get(self.carried(id, instance) as usize);
+        evidence.record(carried.and_then(|carried| carried.record.as_ref()));
+        match &graph.cells[id].op {
+            Op::Route(route) => self.explain_event(graph, route.source, self.signal(id, instance).from, evidence),
+            Op::When(event, test) => {
+                self.explain_event(graph, *event, instance, evidence);
+                self.explain_value(test, &at, evidence);
+            }
+            Op::And(a, b) | Op::Or(a, b) => [a, b].into_iter().for_each(|it| self.explain_event(graph, *it, instance, evidence)),
+            Op::Turn { condition, .. } => self.explain_value(condition, &at, evidence),
+            Op::Fire(timer) => {
+                let timer = &graph.timers[*timer];
+                let (delay, event) = (graph.scale.length(timer.delay), label(timer.running));
+                evidence.reason(match (timer.arming, timer.cancel) {
+                    (Arming::First, Some(answer)) => format!("no {} within {delay} of {event}", label(answer)),
+                    (Arming::Bounded, _) => format!("{event} has run out"),
+                    _ => format!("no {event} for {delay}"),
+                });
+            }
+            Op::Trials(test) => {
+                let hits = self.store(id, instance).tally.as_ref().map_or(0, |tally| tally.hits);
+                let (window, z) = (test.window, test.z(hits, test.window));
+                evidence.reason(format!("{hits} hits in {window} trials, so z = {z:.4}"));
+                evidence.value("z".into(), &Datum::Float(z));
+            }
+            _ => {}
+        }
+    }
+
+    fn explain_value(&self, expr: &Expr, at: &Place<'_>, evidence: &mut Evidence) {
+        let graph = at.graph;
+        let value = || self.value(expr, at).datum;
+        match expr {
+            Expr::At(scope, keys, inner) => {
+                let (key, _) = self.address(keys, at);
+                let instance = self.scopes[*scope].find(&key).unwrap_or(NONE);
+                let (first, place) = (evidence.values.len(), Place { scope: *scope, instance, key: &key, ..*at });
+                self.explain_value(inner, &place, evidence);
+                let indices = Vec::from_iter(key.iter().map(Datum::to_string)).join(", ");
+                if matches!(**inner, Expr::Stored(_)) {
+                    evidence.values[first..].iter_mut().for_each(|(label, _)| *label = format!("{label}[{indices}]"));
+                }
+            }
+            Expr::Before(inner) => self.explain_value(inner, &at.old(), evidence),
+            Expr::Current(_, _, label) | Expr::Latest(_, _, label) => evidence.value(label.to_string(), &value()),
+            Expr::Count(id) => {
+                evidence.value(graph.cells[*id].label.clone(), &value());
+                let members = self.cells[*id].stores.iter().filter(|store| store.now.value.truth().is_true());
+                members.take(MAX_SHOWN).for_each(|store| evidence.record(store.now.witness.record.as_ref()));
+            }
+            Expr::Stored(id) if matches!(graph.cells[*id].op, Op::Variable(..) | Op::Reported(_)) => {
+                evidence.value(graph.cells[*id].label.clone(), &value());
+            }
+            _ => expr.children().into_iter().for_each(|child| self.explain_value(child, at, evidence)),
+        }
+        if let Expr::Stored(id) | Expr::Latest(id, ..) = expr {
+            self.explain_state(*id, at, evidence);
+        }
+    }
+
+    fn explain_state(&self, id: Id, at: &Place<'_>, evidence: &mut Evidence) {
+        let (graph, instance) = (at.graph, at.instance_of(id));
+        let (cell, (Some(held), _)) = (&graph.cells[id], self.read(id, at)) else { return };
+        if matches!(cell.op, Op::Exists) {
+            return;
+        }
+        let is_true = held.value.truth().is_true();
+        evidence.record(held.witness.record.as_ref());
+        let has_changed = !at.is_old && self.signal(id, instance).step == self.step.number;
+        match cell.op {
+            Op::Interval { close: ending, .. } if has_changed && !is_true => {
+                evidence.record(self.store(id, instance).old.witness.record.as_ref());
+                self.explain_event(graph, ending, instance, evidence);
+            }
+            Op::Running(timer) if has_changed && !is_true => {
+                evidence.record(self.store(id, instance).old.witness.record.as_ref());
+                self.explain_event(graph, graph.timers[timer].fire, instance, evidence);
+            }
+            Op::Interval { .. } | Op::Running(_) if at.is_old && is_true => {
+                evidence.reason(format!("it comes {} after {}", graph.scale.length(self.now - held.time), cell.label));
+            }
+            _ => {}
+        }
+    }
+}
