@@ -45,6 +45,9 @@ pub enum Control {
     Opened(Opened),
     /// A source has ended before the run.
     Closed { source: SourceId, reason: String },
+    /// A network file or a deployment file names this node. A simulated one has a known clock, and
+    /// is lossless if nothing that it sends can be lost or held back.
+    Node { id: u16, clock_hz: Option<u32>, lossless: bool },
     /// The simulator has placed a probe.
     Probe(probe::Definition),
     /// The host sends a command to a mote, or sends it again.

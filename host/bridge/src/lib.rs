@@ -15,6 +15,6 @@ pub mod probe;
 pub mod steer;
 
 pub use calendar::{Calendar, Step};
-pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint, steer_point};
+pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint, catalogue, steer_point};
 pub use entry::{Content, Control, Entry, Format, Moment, Opened, Options, SourceId, Window};
 pub use index::{Index, Overdue};

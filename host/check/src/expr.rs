@@ -71,7 +71,9 @@ impl Expr {
     /// The cell that this very expression reads.
     pub fn cell(&self) -> Option<Id> {
         match self {
-            Self::Stored(id) | Self::Assigned(id) | Self::Latest(id, ..) | Self::Count(id) => Some(*id),
+            Self::Stored(id) | Self::Assigned(id) | Self::Latest(id, ..) | Self::Count(id) => {
+                Some(*id)
+            }
             _ => None,
         }
     }
@@ -96,8 +98,12 @@ impl Expr {
             Self::And(two) => either(false, truth(&two[0]), truth(&two[1]))?.into(),
             Self::Or(two) => either(true, truth(&two[0]), truth(&two[1]))?.into(),
             Self::Implies(two) => either(true, truth(&two[0]).map(not), truth(&two[1]))?.into(),
-            Self::Compare(relation, two) => two[0].guess(known)?.compare(*relation, &two[1].guess(known)?).into(),
-            Self::Arithmetic(operator, two) => two[0].guess(known)?.apply(*operator, &two[1].guess(known)?),
+            Self::Compare(relation, two) => {
+                two[0].guess(known)?.compare(*relation, &two[1].guess(known)?).into()
+            }
+            Self::Arithmetic(operator, two) => {
+                two[0].guess(known)?.apply(*operator, &two[1].guess(known)?)
+            }
             Self::Choose(three) => match truth(&three[0])? {
                 Some(truth) => three[if truth { 1 } else { 2 }].guess(known)?,
                 None => Datum::Undefined,

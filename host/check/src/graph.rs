@@ -88,13 +88,19 @@ pub enum Op {
     And(Id, Id),
     Or(Id, Id),
     /// `start` or `end`.
-    Turn { condition: Expr, to: bool },
+    Turn {
+        condition: Expr,
+        to: bool,
+    },
     /// The timer with this number is due.
     Fire(usize),
     Trials(Trials),
     /// Whether that timer runs.
     Running(usize),
-    Interval { open: Id, close: Id },
+    Interval {
+        open: Id,
+        close: Id,
+    },
     /// Remembers an event.
     Latest(Id),
     /// An imported condition.
@@ -113,7 +119,9 @@ impl Op {
     /// Its first value, if it is state.
     pub fn initial(&self) -> Option<Datum> {
         match self {
-            Self::Running(_) | Self::Interval { .. } | Self::Member(_) | Self::Exists => Some(Datum::Bool(false)),
+            Self::Running(_) | Self::Interval { .. } | Self::Member(_) | Self::Exists => {
+                Some(Datum::Bool(false))
+            }
             Self::Latest(_) | Self::Reported(_) | Self::Trials(_) => Some(Datum::Undefined),
             Self::Variable(_, initial) => Some(initial.clone()),
             _ => None,
@@ -213,8 +221,16 @@ impl Trials {
 #[derive(Debug)]
 pub enum Statement {
     /// Without keys it is this instance's, or the global one.
-    Assign { variable: Id, keys: Option<Vec<Expr>>, value: Expr },
-    Invoke { action: usize, node: Expr, arguments: Vec<Expr> },
+    Assign {
+        variable: Id,
+        keys: Option<Vec<Expr>>,
+        value: Expr,
+    },
+    Invoke {
+        action: usize,
+        node: Expr,
+        arguments: Vec<Expr>,
+    },
 }
 
 #[derive(Debug)]
@@ -247,7 +263,11 @@ impl Graph {
     }
 
     /// The cells that can be reached from `first`, by their numbers.
-    pub fn closure(&self, first: impl IntoIterator<Item = Id>, next: impl Fn(Id) -> Vec<Id>) -> Vec<bool> {
+    pub fn closure(
+        &self,
+        first: impl IntoIterator<Item = Id>,
+        next: impl Fn(Id) -> Vec<Id>,
+    ) -> Vec<bool> {
         let (mut reached, mut open) = (vec![false; self.cells.len()], Vec::from_iter(first));
         while let Some(id) = open.pop() {
             if !std::mem::replace(&mut reached[id], true) {
@@ -262,12 +282,16 @@ impl Graph {
         let cell = &self.cells[id];
         let mut followers = Vec::from_iter(cell.edges.iter().map(|edge| edge.to));
         match &cell.op {
-            Op::Block(_, statements) => followers.extend(statements.iter().filter_map(|it| match it {
-                Statement::Assign { variable, .. } => Some(*variable),
-                Statement::Invoke { .. } => None,
-            })),
+            Op::Block(_, statements) => {
+                followers.extend(statements.iter().filter_map(|it| match it {
+                    Statement::Assign { variable, .. } => Some(*variable),
+                    Statement::Invoke { .. } => None,
+                }))
+            }
             Op::Forget(_) => followers.extend(self.forgotten(cell.scope)),
-            Op::Route(route) if self.makes_node(id, route) => followers.extend(self.scopes[NODES].exists),
+            Op::Route(route) if self.makes_node(id, route) => {
+                followers.extend(self.scopes[NODES].exists)
+            }
             _ => {}
         }
         followers

@@ -1,3 +1,4 @@
+use crate::checking::{self, LiveChecking};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::saving::Saving;
@@ -44,6 +45,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["output", "rotate_size", "rotate_every"])]
     no_save: bool,
     #[command(flatten)]
+    live: LiveChecking,
+    #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
     decoding: Decoding,
@@ -56,6 +59,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         _ => Reset::Usual,
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
+    let LiveChecking { check, steer, checking } = arguments.live;
+    let pace = checking::Pace::Running { is_watched: true, steer };
+    let mut check = checking.begin(checking.load(check)?, pace)?;
     let named_by_time =
         || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
     let capture = Capture {
@@ -68,9 +74,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         duration,
         destination: saving.destination().or_else(named_by_time),
         options: arguments.decoding.options(),
-        steer: false,
+        steer,
     };
     let mut printer = Printer::new(&showing)?;
-    let summary = capture.run(&mut printer, &*crate::stop_flag()?)?;
-    Ok(printer.finish(summary)?)
+    let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?)?;
+    check.finish(printer, summary)
 }

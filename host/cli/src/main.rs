@@ -3,6 +3,8 @@
 
 mod boards;
 mod capture;
+mod check;
+mod checking;
 mod completions;
 mod cut;
 mod doctor;
@@ -37,6 +39,7 @@ enum Command {
     Flash(flash::Arguments),
     Ports(ports::Arguments),
     Replay(replay::Arguments),
+    Check(check::Arguments),
     Cut(cut::Arguments),
     Sim(sim::Arguments),
     New(new::Arguments),
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Command::Flash(arguments) => flash::run(arguments),
         Command::Ports(arguments) => ports::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
         Command::Sim(arguments) => sim::run(arguments),
         Command::New(arguments) => new::run(arguments),

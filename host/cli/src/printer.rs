@@ -3,7 +3,7 @@
 use crate::options::{OutputFormat, Showing};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use motetrace_events::{Node, Notice, Output, Severity, Summary};
+use motetrace_events::{Node, Notice, Output, Report, Severity, Summary, Verdict};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::Listing;
 use motetrace_formats::{Printable, jsonl};
@@ -18,6 +18,8 @@ pub struct Printer {
     nodes: Vec<Node>,
     listing: Listing,
     failed: bool,
+    /// Without them, it shows only alarms and notices.
+    pub shows_items: bool,
 }
 
 impl Printer {
@@ -38,11 +40,16 @@ impl Printer {
             nodes: showing.nodes.clone(),
             listing: Listing::new(colours),
             failed: false,
+            shows_items: true,
         })
     }
 
     /// Prints the summary. The run has failed if any notice was an error.
-    pub fn finish(mut self, mut summary: Summary) -> Result<ExitCode, Error> {
+    pub fn finish(
+        mut self,
+        mut summary: Summary,
+        report: Option<&Report>,
+    ) -> Result<ExitCode, Error> {
         let heard = Vec::from_iter(summary.nodes.keys().map(Node::to_string));
         summary.nodes.retain(|node, _| self.filter.shows_node(node));
         // Others were heard, which a summary with no node would deny.
@@ -51,15 +58,22 @@ impl Printer {
             summary.nodes.extend(self.nodes.iter().map(|node| (node.clone(), Default::default())));
         }
         let written = match self.format {
-            OutputFormat::Text => self.listing.summary(&mut self.output, &summary),
-            OutputFormat::Jsonl => jsonl::summary(&mut self.output, &summary),
+            OutputFormat::Text => self.listing.summary(&mut self.output, &summary).and_then(|()| {
+                report.map_or(Ok(()), |report| self.listing.report(&mut self.output, report))
+            }),
+            OutputFormat::Jsonl => jsonl::summary(&mut self.output, &summary, report),
         };
         written.and_then(|()| self.output.flush()).map_err(Error::View)?;
         self.filter.unmatched().for_each(|warning| notice(&warning));
         if only_others {
             notice(&Severity::Note.notice(format!("the nodes heard were {}", heard.join(", "))));
         }
-        Ok(if self.failed { crate::FAILED.into() } else { ExitCode::SUCCESS })
+        Ok(ExitCode::from(match report.map(Report::verdict) {
+            _ if self.failed => crate::FAILED,
+            None | Some(Verdict::Holds) => 0,
+            Some(Verdict::Violated) => 1,
+            Some(Verdict::Inconclusive) => 3,
+        }))
     }
 }
 
@@ -70,7 +84,11 @@ impl View for Printer {
                 self.failed |= given.severity == Severity::Error;
                 self.output.flush().map(|()| notice(given))
             }
-            (Output::Item(item), _) if !self.filter.shows(item) => Ok(()),
+            (Output::Item(item), _) if !self.shows_items || !self.filter.shows(item) => Ok(()),
+            (Output::Alarm(alarm), OutputFormat::Text) => {
+                self.listing.alarm(&mut self.output, alarm)
+            }
+            (Output::Alarm(alarm), OutputFormat::Jsonl) => jsonl::alarm(&mut self.output, alarm),
             (Output::Item(item), OutputFormat::Text) => self.listing.item(&mut self.output, item),
             (Output::Item(item), OutputFormat::Jsonl) => jsonl::item(&mut self.output, item),
             (Output::Fact(_) | Output::Progress(_), _) => Ok(()),

@@ -29,5 +29,5 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
     let mut printer = Printer::new(&showing)?;
     let summary = replay.run(&mut printer)?;
-    Ok(printer.finish(summary)?)
+    Ok(printer.finish(summary, None)?)
 }

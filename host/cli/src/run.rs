@@ -1,3 +1,4 @@
+use crate::checking::{self, LiveChecking};
 use crate::flash::report::Report;
 use crate::options::{Decoding, Showing};
 use crate::printer::{Printer, notice};
@@ -43,6 +44,8 @@ pub struct Arguments {
     #[command(flatten)]
     flashing: Flashing,
     #[command(flatten)]
+    live: LiveChecking,
+    #[command(flatten)]
     showing: Showing,
     #[command(flatten)]
     decoding: Decoding,
@@ -73,31 +76,39 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (destination, options) = (arguments.saving.destination(), arguments.decoding.options());
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
+    let LiveChecking { check, steer, checking } = arguments.live;
+    let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
     let elf = elf.map_or_else(|| build(&folder, &Selection { bin, profile }), Ok)?;
     let stop = crate::stop_flag()?;
-    let summary = if sim {
-        let network = Network::load(&elf, board.as_deref())?;
-        let duration = duration.or(Some(crate::sim::DEFAULT_DURATION));
-        Simulation {
-            network,
-            duration,
-            seed: 0,
-            pace: Pace::Fast,
-            destination,
-            options,
-            steer: false,
-        }
-        .run(&mut printer, &stop)?
-    } else {
-        let board = board.or_else(|| board_file(&elf, &folder));
-        let (port, baud) =
-            flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
-        let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);
-        Capture { ports, elfs, baud, reset, duration, destination, options, ..Capture::default() }
-            .run(&mut printer, &stop)?
+    let pace = checking::Pace::Running { is_watched: !sim, steer };
+    if sim {
+        let mut network = Network::load(&elf, board.as_deref())?;
+        network.probe_for(&[], script.as_ref())?;
+        let mut check = checking.begin(script, pace)?;
+        let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
+        let simulation =
+            Simulation { network, duration, seed: 0, pace, destination, options, steer };
+        let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
+        return check.finish(printer, summary);
+    }
+    let mut check = checking.begin(script, pace)?;
+    let board = board.or_else(|| board_file(&elf, &folder));
+    let (port, baud) = flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
+    let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);
+    let capture = Capture {
+        ports,
+        elfs,
+        baud,
+        reset,
+        duration,
+        destination,
+        options,
+        steer,
+        ..Capture::default()
     };
-    Ok(printer.finish(summary)?)
+    let summary = capture.run_through(check.back_end(), &mut printer, &stop)?;
+    check.finish(printer, summary)
 }
 
 impl Flashing {

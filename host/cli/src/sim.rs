@@ -1,3 +1,4 @@
+use crate::checking::{self, LiveChecking};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::saving::Saving;
@@ -34,11 +35,13 @@ pub struct Arguments {
     #[arg(long, alias = "real-time")]
     realtime: bool,
     /// Run in real time, and offer each mote as a serial port instead of showing its events
-    #[arg(long)]
+    #[arg(long, conflicts_with = "check")]
     pty: bool,
     /// Switch the motes on only once each port has been opened
     #[arg(long, requires = "pty")]
     wait: bool,
+    #[command(flatten)]
+    live: LiveChecking,
     #[command(flatten)]
     saving: Saving,
     #[command(flatten)]
@@ -53,9 +56,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
     };
+    let LiveChecking { check, steer, checking } = arguments.live;
+    let script = checking.load(check)?;
     let mut network = Network::load(&arguments.network, arguments.board.as_deref())?;
     network.end_on = arguments.end_on.or(network.end_on);
-    network.probe(&arguments.probes)?;
+    network.probe_for(&arguments.probes, script.as_ref())?;
+    let mut check = checking
+        .begin(script, checking::Pace::Running { is_watched: pace != Pace::Fast, steer })?;
     let simulation = Simulation {
         network,
         duration: arguments.duration.or((pace == Pace::Fast).then_some(DEFAULT_DURATION)),
@@ -63,9 +70,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         pace,
         destination: arguments.saving.destination(),
         options: arguments.decoding.options(),
-        steer: false,
+        steer,
     };
-    let mut printer = Printer::new(&arguments.showing)?;
-    let summary = simulation.run(&mut printer, &*crate::stop_flag()?)?;
-    Ok(printer.finish(summary)?)
+    let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);
+    let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
+    check.finish(printer, summary)
 }

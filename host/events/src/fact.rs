@@ -13,6 +13,8 @@ pub enum Fact {
     Catalogue(Arc<Catalogue>),
     /// What the source counts its times in.
     Unit(Unit),
+    /// A log has columns for errors or gaps, so that a row can reach back before earlier ones.
+    Inexact,
     /// This node takes part, whether or not it is ever heard.
     Node {
         /// Which.
@@ -42,6 +44,8 @@ pub struct Catalogue {
     pub name: String,
     /// All that it can report.
     pub points: Vec<Arc<Point>>,
+    /// Whether the source can report no others, as with a firmware's table.
+    pub is_complete: bool,
     /// What a script may steer, if the firmware was built for that.
     pub controls: Option<Controls>,
 }

@@ -97,7 +97,7 @@ pub enum Origin {
 }
 
 /// An end of a span.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
     /// The span begins.
     Enter,
@@ -120,6 +120,21 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// A variant's name, or text that is no number.
     Text(Arc<str>),
+}
+
+impl Value {
+    /// A number, if the text is one.
+    pub fn of_text(text: &str) -> Self {
+        let integer = match text.strip_prefix("0x") {
+            Some(hex) => i128::from_str_radix(hex, 16),
+            None => text.parse(),
+        };
+        match (integer, text.parse::<f64>()) {
+            (Ok(integer), _) => Self::Integer(integer),
+            (_, Ok(float)) if float.is_finite() => Self::F64(float),
+            _ => Self::Text(text.into()),
+        }
+    }
 }
 
 /// A packet of another protocol.

@@ -4,7 +4,9 @@
 
 pub mod dates;
 pub mod filter;
+mod findings;
 pub mod jsonl;
+pub mod junit;
 pub mod lines;
 pub mod listing;
 pub mod log;

@@ -17,7 +17,7 @@ const MAX_OPEN_SPANS: usize = 64;
 #[derive(Debug)]
 pub struct Listing {
     open: BTreeMap<Node, Vec<(Arc<Point>, Duration)>>,
-    pen: Pen,
+    pub(crate) pen: Pen,
 }
 
 impl Listing {
@@ -29,6 +29,15 @@ impl Listing {
     /// Writes one item.
     pub fn item(&mut self, output: &mut impl Write, item: &Item) -> io::Result<()> {
         let took = self.follow_span(item);
+        self.write_item(output, item, took)
+    }
+
+    pub(crate) fn write_item(
+        &mut self,
+        output: &mut impl Write,
+        item: &Item,
+        took: Option<Duration>,
+    ) -> io::Result<()> {
         let pen = &mut self.pen;
         pen.styled(DIM, |pen| pen.seconds(item.time)).text("  ").node(&item.node).text("  ");
         if item.late {
@@ -144,18 +153,21 @@ fn write_event(pen: &mut Pen, event: &Event, took: Option<Duration>) {
         pen.text(" ");
     }
     for (key, value) in event.arguments() {
-        pen.text(" ").foreign(key).text("=");
-        match value {
-            Value::Integer(value) => pen.number(*value),
-            Value::F32(value) => pen.show(format_args!("{value:?}")),
-            Value::F64(value) => pen.show(format_args!("{value:?}")),
-            Value::Bool(value) => pen.show(value),
-            Value::Bytes(bytes) => pen.text("0x").show(Hex(bytes)),
-            Value::Text(text) => pen.foreign(text),
-        };
+        write_value(pen.text(" ").foreign(key).text("="), value);
     }
     if let Some(took) = took {
         pen.show(format_args!(" ({:.3} ms)", took.as_secs_f64() * 1e3));
+    }
+}
+
+pub(crate) fn write_value<'a>(pen: &'a mut Pen, value: &Value) -> &'a mut Pen {
+    match value {
+        Value::Integer(value) => pen.number(*value),
+        Value::F32(value) => pen.show(format_args!("{value:?}")),
+        Value::F64(value) => pen.show(format_args!("{value:?}")),
+        Value::Bool(value) => pen.show(value),
+        Value::Bytes(bytes) => pen.text("0x").show(Hex(bytes)),
+        Value::Text(text) => pen.foreign(text),
     }
 }
 
@@ -189,6 +201,6 @@ fn describe_boot(boot: &Boot) -> String {
     format!("boot {}{inferred}{causes}{}", boot.number, firmware.unwrap_or_default())
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

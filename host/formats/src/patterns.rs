@@ -25,6 +25,13 @@ pub enum Error {
     Regex(#[from] regex::Error),
 }
 
+impl Pattern {
+    /// That of its events.
+    pub fn point(&self) -> Arc<Point> {
+        self.point.clone()
+    }
+}
+
 impl FromStr for Pattern {
     type Err = Error;
 
@@ -59,7 +66,9 @@ pub fn classify(line: Line, patterns: &[Pattern]) -> Kind {
     }
     for Pattern { point, regex } in patterns {
         if let Some(groups) = regex.captures(text) {
-            let group = |name: &String| value(groups.name(name).map_or("", |group| group.as_str()));
+            let group = |name: &String| {
+                Value::of_text(groups.name(name).map_or("", |group| group.as_str()))
+            };
             return event(point.clone(), point.arguments.iter().map(group).collect());
         }
     }
@@ -74,18 +83,6 @@ pub fn classify(line: Line, patterns: &[Pattern]) -> Kind {
 fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
-fn value(text: &str) -> Value {
-    let integer = match text.strip_prefix("0x") {
-        Some(hex) => i128::from_str_radix(hex, 16),
-        None => text.parse(),
-    };
-    match (integer, text.parse::<f64>()) {
-        (Ok(integer), _) => Value::Integer(integer),
-        (_, Ok(float)) if float.is_finite() => Value::F64(float),
-        _ => Value::Text(text.into()),
-    }
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ pub const PLAIN: Style = Style("");
 pub const BOLD: Style = Style("\x1b[1m");
 pub const DIM: Style = Style("\x1b[2m");
 pub const RED: Style = Style("\x1b[1m\x1b[31m");
+pub const GREEN: Style = Style("\x1b[1m\x1b[32m");
 pub const YELLOW: Style = Style("\x1b[1m\x1b[33m");
 /// Cyan, green, magenta and blue.
 const NODE_STYLES: [&str; 4] = ["\x1b[36m", "\x1b[32m", "\x1b[35m", "\x1b[34m"];

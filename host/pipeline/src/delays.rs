@@ -3,13 +3,30 @@
 //! These are limits from the network file. The decoder learns no true time, drift or delay.
 
 use crate::Network;
-use motetrace_bridge::{RADIO_DELAY, SERIAL_DELAY};
+use motetrace_bridge::{Control, RADIO_DELAY, SERIAL_DELAY};
 use motetrace_sim_messages::Plan;
 
 /// The decoder allows for an adapter's latency timer up to this.
 const USUAL_LATENCY_NS: u64 = 16_000_000;
 /// Only firmware that traces over a radio has it.
 const RADIO_ROUTINE: &str = "__motetrace_packet";
+
+/// Only firmware that holds records back has it.
+const RECORDER_ROUTINE: &str = "__motetrace_overwrite";
+
+/// Each node, and whether all that it records reaches the host at once.
+pub fn nodes(network: &Network) -> impl Iterator<Item = Control> {
+    network.nodes.iter().zip(&network.motes).map(|(node, mote)| {
+        let image = &network.images[node.image];
+        let holds_back = image
+            .symbols
+            .iter()
+            .any(|(name, _)| [RADIO_ROUTINE, RECORDER_ROUTINE].contains(&&**name));
+        let lossless =
+            image.table.is_none() || node.source.is_some() && mote.noise == 0.0 && !holds_back;
+        Control::Node { id: node.id, clock_hz: Some(mote.clock_hz), lossless }
+    })
+}
 
 pub fn on_cables(plan: &Plan) -> Option<u64> {
     let latency = plan.motes.iter().map(|mote| mote.latency_ns).max()?;

@@ -5,6 +5,12 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
+    #[error(transparent)]
+    Script(#[from] motetrace_check::Error),
+    #[error(
+        "{0} is no script\n  help: a script is text of at most 1 MB, and comes first: `motetrace check SPEC INPUT`"
+    )]
+    NoScript(String),
     #[error("{0} exists\n  help: choose another name, or pass --force to overwrite it")]
     Exists(String),
     #[error(

@@ -99,11 +99,13 @@ pub struct CaptureFile {
 
 /// Whether an entry is of a kind that a file begins with.
 pub fn is_introductory(entry: &Entry) -> bool {
-    use Control::{Cut, Opened, Part, Probe, Run};
+    use Control::{Cut, Node, Opened, Part, Probe, Run};
     matches!(
         entry.content,
         Content::Table { .. }
-            | Content::Control(Part { .. } | Cut(_) | Run { .. } | Opened(_) | Probe(_))
+            | Content::Control(
+                Part { .. } | Cut(_) | Run { .. } | Opened(_) | Node { .. } | Probe(_)
+            )
     )
 }
 

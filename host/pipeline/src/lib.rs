@@ -4,6 +4,7 @@
 
 mod back_end;
 mod backlog;
+mod checking;
 mod clock;
 mod cut;
 mod delays;
@@ -37,6 +38,7 @@ mod whereabouts;
 mod window;
 
 pub use back_end::{BackEnd, Through};
+pub use checking::Specification;
 pub use cut::Cut;
 pub use error::Error;
 pub use live::Capture;

@@ -67,6 +67,8 @@ impl Capture {
         let clock = Clock::start();
         let mut listeners = sources.open(self)?;
         let opened = sources.present().cloned().map(Control::Opened);
+        let node = |&id: &u16| Control::Node { id, clock_hz: None, lossless: false };
+        let opened = opened.chain(sources.nodes.iter().map(node));
         let preamble =
             run::preamble(Some(clock.start_utc_ns), &self.options, opened, &sources.images);
         let store = Store::create(self.destination.as_ref(), &preamble)?;

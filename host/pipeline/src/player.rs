@@ -4,7 +4,9 @@ use crate::splice::Sink;
 use crate::window::Narrowing;
 use crate::{Error, View, run};
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Gap, Item, Kind, Notice, Output, Place, Severity, Summary};
+use motetrace_events::{
+    Beginning, Fact, Gap, Item, Kind, Notice, Output, Place, Progress, Severity, Summary,
+};
 use std::time::Duration;
 
 pub struct Player<'a> {
@@ -32,6 +34,24 @@ pub struct Screen<'a> {
 }
 
 impl Screen<'_> {
+    /// Bytes from a file of another tool have no ticks, and so are like a log.
+    fn begin(&mut self, preamble: &[Entry]) -> Result<(), Error> {
+        let mut beginning = Beginning { is_log: true, ..Beginning::default() };
+        for entry in preamble {
+            match &entry.content {
+                Content::Control(Control::Cut(_)) => self.narrowing.follow(entry),
+                Content::Control(Control::Opened(opened)) if beginning.is_log => {
+                    beginning.name.clone_from(&opened.name)
+                }
+                _ => beginning = run::beginning(entry).unwrap_or(beginning),
+            }
+        }
+        let window = self.narrowing.spans.first().map_or(Duration::ZERO, |span| span.start);
+        beginning.time = beginning.time.max(window);
+        beginning.midway |= !window.is_zero();
+        self.show(&Output::Fact(Fact::Run(beginning)))
+    }
+
     fn show(&mut self, output: &Output) -> Result<(), Error> {
         match output {
             _ if self.narrowing.is_all() => {}
@@ -42,6 +62,13 @@ impl Screen<'_> {
             Output::Item(item) => {
                 self.untimed += u64::from(item.time.is_none());
                 return Ok(());
+            }
+            // For a back end, the run ends with the window.
+            Output::Progress(Progress::Tick { now, released }) => {
+                let end = self.narrowing.spans.last().map_or(Duration::ZERO, |span| span.end);
+                let end = end.saturating_sub(Duration::from_nanos(1));
+                let tick = Progress::Tick { now: end.min(*now), released: end.min(*released) };
+                return self.view.show(&Output::Progress(tick)).map_err(Error::View);
             }
             Output::Notice(notice) if notice.severity == Severity::Note && !self.is_open() => {
                 return Ok(());
@@ -74,6 +101,7 @@ impl<'a> Player<'a> {
             before,
             screen,
         };
+        player.screen.begin(&preamble)?;
         preamble.iter().try_for_each(|entry| player.decode(entry))?;
         Ok(Self { preamble, ..player })
     }
@@ -158,6 +186,10 @@ impl Sink for Player<'_> {
             _ => {}
         }
         self.decode(&entry)
+    }
+
+    fn is_done(&self) -> bool {
+        self.screen.view.is_done()
     }
 
     fn tell(&mut self, notice: Notice) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Notice, Output, Request, Severity, Summary};
+use motetrace_events::{Beginning, Fact, Notice, Output, Request, Severity, Summary};
 use motetrace_image::Image;
 use std::io;
 use std::path::PathBuf;
@@ -45,8 +45,9 @@ impl<'a> Run<'a> {
     }
 
     pub fn push(&mut self, entry: &Entry) -> Result<(), Error> {
-        let mut outputs =
-            remark(entry).map(Output::from).into_iter().chain(self.decoder.push(entry));
+        let first = beginning(entry).map(|beginning| Output::Fact(Fact::Run(beginning)));
+        let first = first.or(remark(entry).map(Output::from));
+        let mut outputs = first.into_iter().chain(self.decoder.push(entry));
         let shown = outputs.try_for_each(|output| {
             self.oldest = self.oldest.into_iter().chain(time(&output)).min();
             self.view.show(&output)
@@ -68,6 +69,13 @@ impl<'a> Run<'a> {
         let shown = outputs.iter().try_for_each(|output| self.view.show(output));
         (shown.map(|()| summary).map_err(Error::View), outputs.iter().filter_map(time).min())
     }
+}
+
+/// Real motes may have been running before the capture.
+pub fn beginning(entry: &Entry) -> Option<Beginning> {
+    let Content::Control(Control::Run { start_utc_ns, .. }) = entry.content else { return None };
+    let (time, midway) = (entry.time, start_utc_ns.is_some() || !entry.time.is_zero());
+    Some(Beginning { name: "the run".into(), time, midway, is_log: false })
 }
 
 fn time(output: &Output) -> Option<Duration> {

@@ -140,7 +140,8 @@ impl Simulation {
                 least_delay_ns: delays::on_cables(plan),
             })
         });
-        let controls = opened.chain(self.network.probes.iter().cloned());
+        let controls =
+            opened.chain(delays::nodes(&self.network)).chain(self.network.probes.iter().cloned());
         let options = Options {
             radio: delays::traces_by_radio(&self.network),
             radio_delay_ns: self.options.radio_delay_ns.or(delays::by_radio(plan)),

@@ -30,6 +30,8 @@ struct Source {
 
 pub struct Sources {
     ports: Vec<Source>,
+    /// Those that deployment files name.
+    pub nodes: Vec<u16>,
     pub images: Vec<Image>,
     pub notices: Vec<Notice>,
 }
@@ -37,12 +39,18 @@ pub struct Sources {
 impl Sources {
     pub fn of(capture: &Capture, remembered: &Remembered) -> Result<Self, Error> {
         let given = run::load_images(&capture.elfs)?;
-        let mut all = Self { ports: Vec::new(), images: given.clone(), notices: Vec::new() };
+        let mut all = Self {
+            ports: Vec::new(),
+            nodes: Vec::new(),
+            images: given.clone(),
+            notices: Vec::new(),
+        };
         let mut taps = Vec::new();
         for name in &capture.ports {
             if Deployment::is_file(Path::new(name)) {
                 let listening = Deployment::load(Path::new(name))?.listening(&ports::attached())?;
                 taps.extend(listening.taps.into_iter().map(|tap| (tap, true)));
+                all.nodes.extend(listening.nodes);
                 all.images.extend(listening.images);
                 all.notices.extend(listening.notices);
             } else {

@@ -12,6 +12,10 @@ use std::time::Duration;
 pub trait Sink {
     fn take(&mut self, entry: Entry) -> Result<(), Error>;
     fn tell(&mut self, notice: Notice) -> Result<(), Error>;
+    /// Whether it has no use for more.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
 /// How the part that was read last has ended.
@@ -58,6 +62,9 @@ pub fn read(run: &mut StoredRun, plan: &Plan, sink: &mut dyn Sink) -> Result<(),
             splice.approach(stretch.start)?;
         }
         while has_more && splice.time.is_none_or(|time| time <= stretch.end) {
+            if splice.sink.is_done() {
+                return splice.sink.take(Control::Skipped.at(splice.time.unwrap_or_default()));
+            }
             has_more = splice.advance()?;
         }
     }

@@ -2,7 +2,7 @@
 
 use super::defmt::Messages;
 use crate::steer::Registry;
-use motetrace_events::{Origin, Phase, Point, Value};
+use motetrace_events::{self as events, Origin, Phase, Point, Value};
 use motetrace_image::{Table, TableError};
 use motetrace_protocol::Identity;
 use motetrace_protocol::table::{self, Entry, LEVELS};
@@ -14,10 +14,10 @@ use std::sync::Arc;
 pub struct Catalogue(BTreeMap<Identity, Arc<Firmware>>);
 
 impl Catalogue {
-    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), TableError> {
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<Arc<Firmware>, TableError> {
         let table = Table::parse(bytes.to_vec())?;
-        self.0.entry(table.identity()).or_insert_with(|| Arc::new(Firmware::new(name, &table)));
-        Ok(())
+        let entry = self.0.entry(table.identity());
+        Ok(entry.or_insert_with(|| Arc::new(Firmware::new(name, &table))).clone())
     }
 
     pub fn get(&self, identity: Identity) -> Option<Arc<Firmware>> {
@@ -39,16 +39,22 @@ impl Catalogue {
     }
 }
 
+/// All that a firmware can report and obey.
+pub fn catalogue(name: &str, table: &Table) -> events::Catalogue {
+    Firmware::new(name, table).catalogue()
+}
+
 pub struct Firmware {
     name: String,
     sites: BTreeMap<u16, Site>,
     /// By the enum's key and the variant's code.
     variants: HashMap<(u32, u8), Arc<str>>,
     /// The entry and the exit of each function, by its address.
-    functions: HashMap<(u16, Phase), Arc<Point>>,
+    functions: BTreeMap<(u16, Phase), Arc<Point>>,
     pub messages: Option<Messages>,
     pub registry: Arc<Registry>,
     baud: Option<u32>,
+    pub clock_hz: Option<u32>,
 }
 
 struct Site {
@@ -60,7 +66,7 @@ struct Site {
 impl Firmware {
     fn new(name: &str, table: &Table) -> Self {
         let (mut sites, mut variants, mut functions) =
-            (BTreeMap::new(), HashMap::new(), HashMap::new());
+            (BTreeMap::new(), HashMap::new(), BTreeMap::new());
         for entry in table.entries() {
             match entry {
                 Entry::TracePoint(point) => drop(sites.insert(point.id, site(&point))),
@@ -81,7 +87,15 @@ impl Firmware {
         }
         let (messages, baud) = (Messages::new(table), table.build().map(|build| build.baud));
         let registry = Arc::new(Registry::new(table));
-        Self { name: name.into(), sites, variants, functions, messages, registry, baud }
+        let clock_hz = table.build().map(|build| build.clock_hz);
+        Self { name: name.into(), sites, variants, functions, messages, registry, baud, clock_hz }
+    }
+
+    pub fn catalogue(&self) -> events::Catalogue {
+        let sites = self.sites.values().map(|site| &site.point);
+        let points = sites.chain(self.functions.values()).cloned().collect();
+        let (name, controls) = (self.name.clone(), self.registry.controls());
+        events::Catalogue { name, points, is_complete: true, controls }
     }
 
     pub fn argument_bytes(&self, id: u16) -> Option<u8> {

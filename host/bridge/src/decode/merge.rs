@@ -30,12 +30,13 @@ impl Merge {
         }
     }
 
-    /// Gives out what lies before `horizon`, as far as whole slots do.
-    pub fn release(&mut self, horizon: Duration, output: &mut impl FnMut(Item)) {
+    /// Gives out what lies before `horizon`, as far as whole slots do, and says how far that is.
+    pub fn release(&mut self, horizon: Duration, output: &mut impl FnMut(Item)) -> Duration {
         let end = horizon.as_millis() / SLOT_MS;
         while self.slots.first_key_value().is_some_and(|(&slot, _)| slot < end) {
             self.release_slot(output);
         }
+        Duration::from_millis((end * SLOT_MS).try_into().unwrap_or(u64::MAX))
     }
 
     fn release_slot(&mut self, output: &mut impl FnMut(Item)) {

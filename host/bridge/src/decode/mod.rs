@@ -22,13 +22,14 @@ mod stated;
 mod steering;
 mod story;
 
+pub use catalogue::catalogue;
 pub use checkpoint::UnknownCheckpoint;
 pub use senders::{RADIO_DELAY, SERIAL_DELAY};
 pub use steering::steer_point;
 
 use crate::{Content, Control, Entry, Opened, Options, SourceId};
 use motes::Motes;
-use motetrace_events::{Output, Severity, Summary};
+use motetrace_events::{Fact, Node, Output, Progress, Severity, Summary};
 use motetrace_protocol::Identity;
 use probes::Probes;
 use run::Run;
@@ -59,6 +60,8 @@ pub struct Decoder {
     probes: Probes,
     run: Run,
     started: bool,
+    /// Whether the nodes' own clocks have been stated.
+    has_boards: bool,
 }
 
 impl Decoder {
@@ -67,7 +70,7 @@ impl Decoder {
         let (sources, motes, probes, mut run): (_, _, _, Run) = Default::default();
         run.summary = summary;
         run.add_options(options);
-        Self { sources, motes, probes, run, started: false }
+        Self { sources, motes, probes, run, started: false, has_boards: false }
     }
 
     /// Takes the next entry, and gives what it leads to.
@@ -85,11 +88,16 @@ impl Decoder {
             }
             Content::Probe(hit) => self.probes.hit(hit, run),
             Content::Tick => self.tick(),
-            Content::Table { name, bytes } => {
-                if let Err(error) = run.catalogue.add(name, bytes) {
-                    run.say(Severity::Error.notice(format!("in the table of {name}, {error}")));
+            Content::Table { name, bytes } => match run.catalogue.add(name, bytes) {
+                Ok(firmware) => {
+                    run.state(Fact::Catalogue(firmware.catalogue().into()));
+                    // A simulated board may have another clock than its firmware was built for.
+                    run.state_clock(firmware.clock_hz.filter(|_| !self.has_boards));
                 }
-            }
+                Err(error) => {
+                    run.say(Severity::Error.notice(format!("in the table of {name}, {error}")))
+                }
+            },
             Content::Hole { offset } => {
                 let message = format!("the capture is damaged after byte {offset}; reading on");
                 run.say(Severity::Warning.notice(message));
@@ -111,7 +119,8 @@ impl Decoder {
         }
         let recent = |since: &Nanos| is_patient && run.now.saturating_sub(*since) < HELLO_PATIENCE;
         let complete = motes.waiting_since().filter(recent).fold(run.now, Nanos::min);
-        run.release(duration(complete.saturating_sub(run.wait())));
+        let released = run.release(duration(complete.saturating_sub(run.wait())));
+        run.output.push(Output::Progress(Progress::Tick { now: duration(run.now), released }));
     }
 
     fn control(&mut self, control: &Control) {
@@ -140,7 +149,12 @@ impl Decoder {
             Control::Probe(definition) => {
                 // Their events come at once, and overtake the firmware's own.
                 (run.senders, run.timed) = (run.senders.max(2), true);
-                self.probes.define(definition);
+                run.state_point(self.probes.define(definition));
+            }
+            Control::Node { id, clock_hz, lossless } => {
+                self.has_boards |= clock_hz.is_some();
+                run.state_clock(*clock_hz);
+                run.state(Fact::Node { node: Node::Id(*id), lossless: *lossless });
             }
             Control::Command(sent) => steering::sent(sent, run),
             Control::Outcome(outcome) => steering::outcome(outcome, run),

@@ -22,7 +22,7 @@ impl Probes {
         self.0.is_empty()
     }
 
-    pub fn define(&mut self, definition: &Definition) {
+    pub fn define(&mut self, definition: &Definition) -> Arc<Point> {
         let Definition { id, name, phase, args, file, line } = definition.clone();
         let point = Point {
             name,
@@ -35,7 +35,11 @@ impl Probes {
             origin: Origin::Probe,
             ..Point::default()
         };
-        self.0.entry(id).or_insert(Probe { point: point.into(), arguments: args, passed: false });
+        self.0
+            .entry(id)
+            .or_insert(Probe { point: point.into(), arguments: args, passed: false })
+            .point
+            .clone()
     }
 
     pub fn hit(&mut self, hit: &Hit, run: &mut Run) {

@@ -7,11 +7,15 @@ use super::motes::Hellos;
 use super::{Nanos, duration, nanos};
 use crate::Options;
 use crate::steer::Contacts;
-use motetrace_events::{Item, Kind, Node, Notice, Output, Severity, Summary};
+use motetrace_events::{
+    self as events, Fact, Item, Kind, Node, Notice, Output, Point, Progress, Severity, Summary,
+    Unit,
+};
 use motetrace_formats::lines::Line;
 use motetrace_formats::patterns::{self, Pattern};
 use motetrace_protocol::Identity;
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// More than a cable's frames wait in the ring, on the wire and in the adapter.
@@ -91,9 +95,34 @@ impl Run {
         }
     }
 
-    /// Gives out the items from before this time.
-    pub fn release(&mut self, horizon: Duration) {
-        self.merge.release(horizon, &mut deliver(&mut self.summary, &mut self.output));
+    /// Gives out the items from before about this time, and says before which.
+    pub fn release(&mut self, horizon: Duration) -> Duration {
+        self.merge.release(horizon, &mut deliver(&mut self.summary, &mut self.output))
+    }
+
+    pub fn state(&mut self, fact: Fact) {
+        self.output.push(Output::Fact(fact));
+    }
+
+    /// One that is in no table.
+    pub fn state_point(&mut self, point: Arc<Point>) {
+        let catalogue = events::Catalogue { points: vec![point], ..Default::default() };
+        self.state(Fact::Catalogue(catalogue.into()));
+    }
+
+    /// The user's word counts before a mote's.
+    pub fn state_clock(&mut self, hz: Option<u32>) {
+        self.options
+            .clock_hz
+            .or(hz)
+            .into_iter()
+            .for_each(|hz| self.state(Fact::Unit(Unit::Cycle { hz })));
+    }
+
+    /// A node has no more records from before this time.
+    pub fn vouch(&mut self, node: &Node, Estimate { time, error }: Estimate) {
+        let (time, error) = (duration(time), duration(error.unwrap_or(0)));
+        self.output.push(Output::Progress(Progress::Heard { node: node.clone(), time, error }));
     }
 
     /// Gives a notice, unless the same has been given before.
@@ -111,9 +140,14 @@ impl Run {
         own.wait_ns = own.wait_ns.or(options.wait_ns);
         own.radio_delay_ns = own.radio_delay_ns.or(options.radio_delay_ns);
         own.radio |= options.radio;
+        own.clock_hz = own.clock_hz.or(options.clock_hz);
+        self.state_clock(None);
         for text in &options.patterns {
-            match text.parse() {
-                Ok(pattern) => self.patterns.push(pattern),
+            match text.parse::<Pattern>() {
+                Ok(pattern) => {
+                    self.state_point(pattern.point());
+                    self.patterns.push(pattern);
+                }
                 Err(error) => {
                     self.say(Severity::Error.notice(format!("pattern `{text}`: {error}")))
                 }

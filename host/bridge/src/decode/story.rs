@@ -162,6 +162,10 @@ impl Story {
             let time = self.advance(record.time, history, run);
             self.emit(record, time, firmware, &history.node, run);
         }
+        // Without the table, records have been passed over.
+        if moves_on && firmware.is_some() {
+            run.vouch(&history.node, self.time);
+        }
     }
 
     /// Gives the part of a line that will not be completed.

@@ -77,10 +77,15 @@ impl Compiler<'_> {
     pub fn route(&mut self, route: Route, scope: ScopeId, span: Span) -> Result<Id> {
         let (source, count) = (route.source, self.graph.scopes[scope].indices.len());
         let is_kept = |index| route.tests.contains(&(Has::Index(index), Wants::Index(index)));
-        if self.graph.cells[source].scope == scope && route.tests.len() == count && (0..count).all(is_kept) {
+        if self.graph.cells[source].scope == scope
+            && route.tests.len() == count
+            && (0..count).all(is_kept)
+        {
             return Ok(source);
         }
-        let is_like = |cell: &Cell| cell.scope == scope && matches!(&cell.op, Op::Route(other) if *other == route);
+        let is_like = |cell: &Cell| {
+            cell.scope == scope && matches!(&cell.op, Op::Route(other) if *other == route)
+        };
         self.shared(source, is_like).map(Ok).unwrap_or_else(|| {
             let id = self.add(Op::Route(route), scope, span)?;
             self.connect(source, id, Role::Route);
@@ -101,10 +106,23 @@ impl Compiler<'_> {
     }
 
     /// Gives the timer's number. It must be armed later.
-    pub fn timer(&mut self, delay: Ticks, arming: Arming, scope: ScopeId, span: Span) -> Result<usize> {
+    pub fn timer(
+        &mut self,
+        delay: Ticks,
+        arming: Arming,
+        scope: ScopeId,
+        span: Span,
+    ) -> Result<usize> {
         let number = self.graph.timers.len();
         let fire = self.add(Op::Fire(number), scope, span)?;
-        self.graph.timers.push(Timer { fire, running: fire, arm: fire, cancel: None, delay, arming });
+        self.graph.timers.push(Timer {
+            fire,
+            running: fire,
+            arm: fire,
+            cancel: None,
+            delay,
+            arming,
+        });
         self.graph.needs.timer.get_or_insert(span);
         Ok(number)
     }
@@ -126,12 +144,19 @@ impl Compiler<'_> {
     }
 
     /// A cell that is woken whenever its condition may have changed.
-    pub fn watcher(&mut self, condition: Expr, scope: ScopeId, span: Span, op: impl FnOnce(Expr) -> Op) -> Result<Id> {
+    pub fn watcher(
+        &mut self,
+        condition: Expr,
+        scope: ScopeId,
+        span: Span,
+        op: impl FnOnce(Expr) -> Op,
+    ) -> Result<Id> {
         let mut condition = limited(condition, span)?;
         if let Some(exists) = self.graph.scopes[scope].exists {
             condition = Expr::And([condition, Expr::Stored(exists)].into());
         }
-        let own = (0..self.graph.scopes[scope].indices.len()).map(|index| Some(Wants::Index(index)));
+        let own =
+            (0..self.graph.scopes[scope].indices.len()).map(|index| Some(Wants::Index(index)));
         let (mut watched, mut sources) = (Vec::new(), Vec::new());
         self.find_watched(&condition, &Vec::from_iter(own), Some(true), &mut watched);
         for Watched { cell: source, tests, way } in watched {
@@ -143,13 +168,21 @@ impl Compiler<'_> {
     }
 
     /// `place` says, as far as it is fixed, in which instance `expr` is evaluated.
-    fn find_watched(&self, expr: &Expr, place: &[Option<Wants>], way: Option<bool>, found: &mut Vec<Watched>) {
+    fn find_watched(
+        &self,
+        expr: &Expr,
+        place: &[Option<Wants>],
+        way: Option<bool>,
+        found: &mut Vec<Watched>,
+    ) {
         let mut visit = |expr, way| self.find_watched(expr, place, way, found);
         let reversed = way.map(|same| !same);
         match expr {
             Expr::Not(inner) => visit(inner, reversed),
             Expr::And(two) | Expr::Or(two) => two.iter().for_each(|operand| visit(operand, way)),
-            Expr::Implies(two) => two.iter().zip([reversed, way]).for_each(|(operand, way)| visit(operand, way)),
+            Expr::Implies(two) => {
+                two.iter().zip([reversed, way]).for_each(|(operand, way)| visit(operand, way))
+            }
             Expr::At(_, keys, inner) => {
                 keys.iter().for_each(|key| visit(key, None));
                 let wants = |key: &Expr| match key {
@@ -161,9 +194,11 @@ impl Compiler<'_> {
             _ => {
                 expr.children().into_iter().for_each(|child| visit(child, None));
                 let Some(cell) = expr.cell() else { return };
-                let is_own = self.graph.cells[cell].scope != GLOBAL && !matches!(expr, Expr::Count(_));
+                let is_own =
+                    self.graph.cells[cell].scope != GLOBAL && !matches!(expr, Expr::Count(_));
                 let fixed = place.iter().enumerate().filter(|_| is_own);
-                let tests = fixed.filter_map(|(index, wants)| Some((Has::Index(index), wants.clone()?)));
+                let tests =
+                    fixed.filter_map(|(index, wants)| Some((Has::Index(index), wants.clone()?)));
                 let way = way.filter(|_| matches!(expr, Expr::Stored(_)));
                 found.push(Watched { cell, tests: tests.collect(), way });
             }

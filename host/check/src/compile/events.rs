@@ -12,11 +12,13 @@ use crate::syntax::{Connective, Form, Name, Sort, Tree};
 
 impl<'a> Compiler<'a> {
     pub fn event(&mut self, tree: &'a Tree, context: &Context) -> Result<Id> {
-        let context = Context { is_lifted: false, heads: Vec::new(), in_block: false, ..context.clone() };
+        let context =
+            Context { is_lifted: false, heads: Vec::new(), in_block: false, ..context.clone() };
         let is_when = matches!(tree.form, Form::Joined(Connective::When, _));
         match self.lifted_scope(tree, false).filter(|_| is_when && context.scope == GLOBAL) {
             Some(scope) => {
-                let (source, _) = self.headed(tree, &Context { scope, is_lifted: true, ..context })?;
+                let (source, _) =
+                    self.headed(tree, &Context { scope, is_lifted: true, ..context })?;
                 self.route(Route { source, tests: Vec::new(), is_change: false }, GLOBAL, tree.span)
             }
             None => Ok(self.headed(tree, &context)?.0),
@@ -30,13 +32,16 @@ impl<'a> Compiler<'a> {
             Form::Joined(Connective::When, two) => self.lifted_scope(&two[0], of_trace),
             Form::Joined(Connective::Or, two) => {
                 let [a, b] = [&two[0], &two[1]].map(|operand| self.lifted_scope(operand, true));
-                let has_own = of_trace || two.iter().any(|it| self.lifted_scope(it, false).is_some());
+                let has_own =
+                    of_trace || two.iter().any(|it| self.lifted_scope(it, false).is_some());
                 a.filter(|_| a == b && has_own)
             }
             _ => {
                 let name = tree.bare().filter(|name| name.text != "never")?;
                 let indices = match self.names.get(&name.text).filter(|it| it.body.is_some()) {
-                    Some(it) if matches!(it.sort, Sort::Event | Sort::Alarm) => self.names.indices(it),
+                    Some(it) if matches!(it.sort, Sort::Event | Sort::Alarm) => {
+                        self.names.indices(it)
+                    }
                     None if of_trace => vec!["i".into()],
                     _ => return None,
                 };
@@ -85,7 +90,11 @@ impl<'a> Compiler<'a> {
     }
 
     fn operand(&mut self, tree: &'a Tree, context: &Context) -> Result<(Id, Vec<Head>)> {
-        if !context.is_lifted && context.scope == GLOBAL && self.lifted_scope(tree, false).is_some() && tree.bare().is_none() {
+        if !context.is_lifted
+            && context.scope == GLOBAL
+            && self.lifted_scope(tree, false).is_some()
+            && tree.bare().is_none()
+        {
             return Ok((self.event(tree, context)?, Vec::new()));
         }
         self.headed(tree, context)
@@ -93,17 +102,27 @@ impl<'a> Compiler<'a> {
 
     fn named(&mut self, origin: Origin, tree: &'a Tree, context: &Context) -> Result<Id> {
         match tree.reference() {
-            Some(reference) if !context.is_lifted => self.refer(origin, reference, tree.span, context),
+            Some(reference) if !context.is_lifted => {
+                self.refer(origin, reference, tree.span, context)
+            }
             _ => self.bring(origin, context.scope, tree.span),
         }
     }
 
-    fn when(&mut self, [event, condition]: &'a [Tree; 2], span: Span, context: &Context) -> Result<(Id, Vec<Head>)> {
+    fn when(
+        &mut self,
+        [event, condition]: &'a [Tree; 2],
+        span: Span,
+        context: &Context,
+    ) -> Result<(Id, Vec<Head>)> {
         if let Some(name) = self.function_called(event, condition) {
             self.mention(&name, false, false);
             let input = self.input(Primitive::Func(Some(name.text.clone())), name.span)?;
             let cell = self.named(Origin::of_trace(input), event, context)?;
-            return Ok((cell, vec![Head { name: "func".into(), text: self.text(event.span), cell }]));
+            return Ok((
+                cell,
+                vec![Head { name: "func".into(), text: self.text(event.span), cell }],
+            ));
         }
         let (source, heads) = self.headed(event, context)?;
         let inner = Context { heads: heads.clone(), ..context.clone() };
@@ -132,7 +151,9 @@ impl<'a> Compiler<'a> {
         };
         let delay = self.delay(&two[1])? - less;
         if delay < 0 {
-            return Err(tree.span.mistake("this delay is negative", "an event can only be put off"));
+            return Err(tree
+                .span
+                .mistake("this delay is negative", "an event can only be put off"));
         }
         self.defer(delay, Arming::Latest, (&two[0], None, false), tree.span, context)
     }
@@ -150,7 +171,11 @@ impl<'a> Compiler<'a> {
         let timer = self.timer(delay, arming, context.scope, span)?;
         let deferred = Deferred { timer, arm, cancel, from_start, context: context.clone() };
         // With no delay, a cycle would never end, and compiling it now finds one.
-        if delay == 0 { self.arm_deferred(deferred)? } else { self.deferred.push(deferred) }
+        if delay == 0 {
+            self.arm_deferred(deferred)?
+        } else {
+            self.deferred.push(deferred)
+        }
         Ok(self.graph.timers[timer].fire)
     }
 
@@ -159,7 +184,8 @@ impl<'a> Compiler<'a> {
         self.owner.clone_from(&self.graph.cells[self.graph.timers[timer].fire].owner);
         let mut arm = self.event(tree, &context)?;
         if from_start {
-            let start = self.turn(Expr::Constant(Datum::Bool(true)), true, context.scope, tree.span)?;
+            let start =
+                self.turn(Expr::Constant(Datum::Bool(true)), true, context.scope, tree.span)?;
             arm = self.derived(Op::Or(arm, start), &[arm, start], tree.span)?;
         }
         let cancel = cancel.map(|cancel| self.event(cancel, &context)).transpose()?;

@@ -15,14 +15,21 @@ const MAX_WINDOW: f64 = 1e6;
 const LIMIT: f64 = 1.6449;
 
 /// The arguments of a form, of which the last `optional` may be missing.
-pub fn arguments<'a>(reference: &'a Reference, usage: &str, optional: usize) -> Result<Vec<&'a Tree>> {
-    let (given, most) = (reference.arguments.as_deref().unwrap_or_default(), usage.split(',').count());
+pub fn arguments<'a>(
+    reference: &'a Reference,
+    usage: &str,
+    optional: usize,
+) -> Result<Vec<&'a Tree>> {
+    let (given, most) =
+        (reference.arguments.as_deref().unwrap_or_default(), usage.split(',').count());
     let name = &reference.name;
     let help = format!("write `{0}({usage})`. An event called {0} goes in backticks", name.text);
     if let Some(label) = given.iter().find_map(|argument| argument.label.as_ref()) {
         return Err(label.span.mistake("this form's arguments have no names", help));
     } else if !(most - optional..=most).contains(&given.len()) {
-        return Err(name.span.mistake(format!("`{}` cannot take {} arguments", name.text, given.len()), help));
+        return Err(name
+            .span
+            .mistake(format!("`{}` cannot take {} arguments", name.text, given.len()), help));
     }
     Ok(given.iter().map(|argument| &argument.value).collect())
 }
@@ -32,9 +39,15 @@ pub fn subject(reference: &Reference) -> Result<Name> {
     let tree = arguments(reference, "name", 0)?[0];
     match (&tree.form, tree.bare()) {
         (_, Some(name)) => Ok(name.clone()),
-        (Form::Literal(Datum::Text(text)), _) => Ok(Name { text: text.to_string(), span: tree.span }),
-        (Form::Literal(Datum::Int(number)), _) => Ok(Name { text: number.to_string(), span: tree.span }),
-        _ => Err(tree.span.mistake("a name is needed here", "put one with other characters in quotes")),
+        (Form::Literal(Datum::Text(text)), _) => {
+            Ok(Name { text: text.to_string(), span: tree.span })
+        }
+        (Form::Literal(Datum::Int(number)), _) => {
+            Ok(Name { text: format!("vector_{number}"), span: tree.span })
+        }
+        _ => Err(tree
+            .span
+            .mistake("a name is needed here", "put one with other characters in quotes")),
     }
 }
 
@@ -50,7 +63,13 @@ fn quantile(confidence: f64) -> f64 {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn event_form(&mut self, form: &str, call: &'a Reference, span: Span, context: &Context) -> Result<Id> {
+    pub fn event_form(
+        &mut self,
+        form: &str,
+        call: &'a Reference,
+        span: Span,
+        context: &Context,
+    ) -> Result<Id> {
         match form {
             "start" | "end" => {
                 let tree = arguments(call, "C", 0)?[0];
@@ -80,8 +99,12 @@ impl<'a> Compiler<'a> {
         let primitive = match form {
             "text" => {
                 let pattern = regex::Regex::new(&name.text).map_err(|error| {
-                    let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-                    name.span.mistake(format!("this pattern is wrong: {cause}"), "put `\\` before a sign that is meant as it is")
+                    let cause =
+                        error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+                    name.span.mistake(
+                        format!("this pattern is wrong: {cause}"),
+                        "put `\\` before a sign that is meant as it is",
+                    )
                 })?;
                 self.graph.patterns.push(pattern);
                 return self.input(Primitive::Text(self.graph.patterns.len() - 1), name.span);
@@ -102,7 +125,9 @@ impl<'a> Compiler<'a> {
     fn period(&mut self, trees: &[&'a Tree], span: Span, context: &Context) -> Result<Id> {
         let (event, period) = (self.event(trees[0], context)?, self.delay(trees[1])?);
         let tolerance = match &trees[2].form {
-            Form::Percent(percent) => (self.number(percent, 0.0..=1000.0)? / 100.0 * period as f64).round() as Ticks,
+            Form::Percent(percent) => {
+                (self.number(percent, 0.0..=1000.0)? / 100.0 * period as f64).round() as Ticks
+            }
             _ => self.delay(trees[2])?,
         };
         let timer = self.timer(period + tolerance, Arming::Latest, context.scope, span)?;
@@ -119,7 +144,8 @@ impl<'a> Compiler<'a> {
 
     fn deadline(&mut self, trees: &[&'a Tree], span: Span, context: &Context) -> Result<Id> {
         let delay = self.delay(trees[2])?;
-        let due = self.defer(delay, Arming::First, (trees[0], Some(trees[1]), false), span, context)?;
+        let due =
+            self.defer(delay, Arming::First, (trees[0], Some(trees[1]), false), span, context)?;
         let Some(slack) = trees.get(3) else { return Ok(due) };
         let (answer, slack) = (self.event(trees[1], context)?, self.delay(slack)?);
         let answered = self.recently(answer, delay + slack + 1, trees[1].span)?;
@@ -143,19 +169,40 @@ impl<'a> Compiler<'a> {
             _ => self.constant(tree)?.number(),
         };
         let help = format!("give a number from {} to {}", range.start(), range.end());
-        number.filter(|number| range.contains(number)).ok_or_else(|| tree.span.mistake("this is out of range", help))
+        number
+            .filter(|number| range.contains(number))
+            .ok_or_else(|| tree.span.mistake("this is out of range", help))
     }
 
-    pub fn trials(&mut self, hit: &'a Tree, above: bool, arguments: &'a [Argument], span: Span, context: &Context) -> Result<Id> {
-        let usage = "write `E pr(> 0.1, E0)`, and then `window =`, `confidence =` or `z =` if you like";
-        let [Argument { label: None, value: p }, Argument { label: None, value: trial }, settings @ ..] = arguments else {
-            return Err(span.mistake("this needs a probability and the event that starts a trial", usage));
+    pub fn trials(
+        &mut self,
+        hit: &'a Tree,
+        above: bool,
+        arguments: &'a [Argument],
+        span: Span,
+        context: &Context,
+    ) -> Result<Id> {
+        let usage =
+            "write `E pr(> 0.1, E0)`, and then `window =`, `confidence =` or `z =` if you like";
+        let [
+            Argument { label: None, value: p },
+            Argument { label: None, value: trial },
+            settings @ ..,
+        ] = arguments
+        else {
+            return Err(
+                span.mistake("this needs a probability and the event that starts a trial", usage)
+            );
         };
         let chance = self.number(p, 0.0..=1.0).ok().filter(|chance| 0.0 < *chance && *chance < 1.0);
-        let chance = chance.ok_or_else(|| p.span.mistake("this is no probability", "give a constant above 0 and below 1"))?;
+        let chance = chance.ok_or_else(|| {
+            p.span.mistake("this is no probability", "give a constant above 0 and below 1")
+        })?;
         let (mut window, mut limit) = (WINDOW, LIMIT);
         for Argument { label, value } in settings {
-            let label = label.as_ref().ok_or_else(|| value.span.mistake("this setting has no name", usage))?;
+            let label = label
+                .as_ref()
+                .ok_or_else(|| value.span.mistake("this setting has no name", usage))?;
             match &*label.text {
                 "window" => window = self.number(value, 1.0..=MAX_WINDOW)? as usize,
                 "confidence" => limit = quantile(self.number(value, 0.5..=0.999_999_999)?),
@@ -168,10 +215,16 @@ impl<'a> Compiler<'a> {
         }
         let enough = (5.0 / chance.min(1.0 - chance) - 1e-9).ceil();
         if (window as f64) < enough {
-            let message = format!("{window} trials are too few for the normal approximation at this probability");
+            let message = format!(
+                "{window} trials are too few for the normal approximation at this probability"
+            );
             self.warnings.push(p.span.mistake(message, format!("add `window = {enough}`")));
         }
         let (hit, trial) = (self.event(hit, context)?, self.event(trial, context)?);
-        self.derived(Op::Trials(Trials { hit, trial, above, chance, window, limit }), &[hit, trial], span)
+        self.derived(
+            Op::Trials(Trials { hit, trial, above, chance, window, limit }),
+            &[hit, trial],
+            span,
+        )
     }
 }

@@ -75,14 +75,33 @@ struct Compiler<'a> {
 }
 
 /// Gives the graph and its warnings. The chains must have been regrouped.
-pub fn compile(all: &Declarations, sources: &[Source], scale: Scale) -> Result<(Graph, Vec<Mistake>)> {
-    let (scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes) = Default::default();
+pub fn compile(
+    all: &Declarations,
+    sources: &[Source],
+    scale: Scale,
+) -> Result<(Graph, Vec<Mistake>)> {
+    let (scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes) =
+        Default::default();
     let needs = Needs { targets: all.targets.clone(), ..Needs::default() };
     let file = sources[0].name.clone();
-    let graph = Graph { file, scale, scopes, cells, inputs, patterns, timers, checks, variables, actions, nodes, needs };
+    let graph = Graph {
+        file,
+        scale,
+        scopes,
+        cells,
+        inputs,
+        patterns,
+        timers,
+        checks,
+        variables,
+        actions,
+        nodes,
+        needs,
+    };
     let (meanings, deferred, warnings, owner) = Default::default();
     let names = Names::new(all)?;
-    let mut compiler = Compiler { sources, names, meanings, graph, deferred, warnings, owner, depth: 0, units: 0 };
+    let mut compiler =
+        Compiler { sources, names, meanings, graph, deferred, warnings, owner, depth: 0, units: 0 };
     compiler.all(all)?;
     Ok((compiler.graph, compiler.warnings))
 }
@@ -93,7 +112,8 @@ impl<'a> Compiler<'a> {
             self.scope(indices);
             self.graph.scopes[scope].exists = Some(self.add(Op::Exists, scope, Span::default())?);
         }
-        let definitions = Vec::from_iter(all.definitions.iter().filter(|it| self.names.is_in_force(it)));
+        let definitions =
+            Vec::from_iter(all.definitions.iter().filter(|it| self.names.is_in_force(it)));
         for definition in definitions.iter().filter(|it| matches!(it.sort, Sort::Variable(_))) {
             self.define(definition, definition.name.span)?;
         }
@@ -184,7 +204,9 @@ impl<'a> Compiler<'a> {
             (Sort::Alarm, Meaning::Cell(event)) => (event, None),
             (Sort::Property, Meaning::Condition(condition)) => {
                 let premise = match (&condition, &body.form) {
-                    (Expr::Implies(two), Form::Joined(_, trees)) => Some((two[0].clone(), trees[0].span)),
+                    (Expr::Implies(two), Form::Joined(_, trees)) => {
+                        Some((two[0].clone(), trees[0].span))
+                    }
                     (Expr::Implies(two), _) => Some((two[0].clone(), body.span)),
                     _ => None,
                 };
@@ -206,11 +228,14 @@ impl<'a> Compiler<'a> {
         let room = MAX_NODES - self.graph.nodes.len() as i64;
         match (&from, to.as_ref().unwrap_or(&from)) {
             (Datum::Text(_), _) if to.is_none() => self.graph.nodes.push(from),
-            (&Datum::Int(from), &Datum::Int(to)) if 0 <= from && from <= to && to < MAX_NODES && to - from < room => {
+            (&Datum::Int(from), &Datum::Int(to))
+                if 0 <= from && from <= to && to < MAX_NODES && to - from < room =>
+            {
                 self.graph.nodes.extend((from..=to).map(Datum::Int));
             }
             _ => {
-                let help = "a node is a name in quotes or an id up to 65535, as in `nodes 0..8, 'gate';`";
+                let help =
+                    "a node is a name in quotes or an id up to 65535, as in `nodes 0..8, 'gate';`";
                 return Err(span.mistake("these are no nodes", help));
             }
         }

@@ -53,9 +53,13 @@ impl<'a> Compiler<'a> {
         let Some(definition) = self.names.get(&name.text) else {
             return Ok(Origin::of_trace(self.primitive_named(name, false)?));
         };
-        let (Sort::Event | Sort::Alarm, Meaning::Cell(cell)) = (definition.sort, self.define(definition, name.span)?) else {
+        let (Sort::Event | Sort::Alarm, Meaning::Cell(cell)) =
+            (definition.sort, self.define(definition, name.span)?)
+        else {
             let help = match definition.sort {
-                Sort::Condition | Sort::Property => format!("`start({0})` and `end({0})` are events", name.text),
+                Sort::Condition | Sort::Property => {
+                    format!("`start({0})` and `end({0})` are events", name.text)
+                }
                 Sort::Watched => format!("`write({})` is an event", name.text),
                 _ => format!("`start({} > 0)` would be one", name.text),
             };
@@ -69,12 +73,16 @@ impl<'a> Compiler<'a> {
             let place = scope.indices.iter().position(|other| *other == index)?;
             Some((index, Has::Index(place)))
         };
-        Ok(Origin { cell, indices: self.names.indices(definition).into_iter().filter_map(has).collect() })
+        Ok(Origin {
+            cell,
+            indices: self.names.indices(definition).into_iter().filter_map(has).collect(),
+        })
     }
 
     /// Gives each event to the instance of `scope` that has its indices of the same names.
     pub fn bring(&mut self, origin: Origin, scope: ScopeId, span: Span) -> Result<Id> {
-        let test = |(name, has): (String, Has)| Some((has, Wants::Index(self.index(&name, scope)?)));
+        let test =
+            |(name, has): (String, Has)| Some((has, Wants::Index(self.index(&name, scope)?)));
         let tests = origin.indices.into_iter().filter_map(test).collect();
         self.route(Route { source: origin.cell, tests, is_change: false }, scope, span)
     }
@@ -104,7 +112,13 @@ impl<'a> Compiler<'a> {
     }
 
     /// The event as it is present in the instances of the context.
-    pub fn refer(&mut self, origin: Origin, reference: &'a Reference, span: Span, context: &Context) -> Result<Id> {
+    pub fn refer(
+        &mut self,
+        origin: Origin,
+        reference: &'a Reference,
+        span: Span,
+        context: &Context,
+    ) -> Result<Id> {
         if context.is_pedl && reference.indices.is_empty() && reference.arguments.is_none() {
             return self.bring(origin, context.scope, span);
         }
@@ -115,9 +129,12 @@ impl<'a> Compiler<'a> {
             tests.extend(self.wants(index, context)?.map(|wants| (has, wants)));
         }
         for Argument { label, value } in reference.arguments.iter().flatten() {
-            let field = label.as_ref().or(value.bare()).ok_or_else(|| self.no_binding(reference, value))?;
+            let field =
+                label.as_ref().or(value.bare()).ok_or_else(|| self.no_binding(reference, value))?;
             let name = Field::Named(field.text.as_str().into());
-            let wants = self.wants(value, context).map_err(|mistake| self.misspelt_form(reference).unwrap_or(mistake))?;
+            let wants = self
+                .wants(value, context)
+                .map_err(|mistake| self.misspelt_form(reference).unwrap_or(mistake))?;
             self.graph.needs.fields.push((origin.cell, name.clone(), field.span));
             tests.extend(wants.map(|wants| (Has::Part(Part::Field(name)), wants)));
         }
@@ -128,8 +145,12 @@ impl<'a> Compiler<'a> {
         use super::names::{EVENT_FORMS, PEDL_EVENTS, VALUE_FORMS};
         let name = &reference.name;
         let help = match &*name.text {
-            _ if reference.arguments.is_none() || self.names.get(&name.text).is_some() => return None,
-            text if PEDL_EVENTS.contains(&text) || text == "inside" => "it is PEDL's: define a name for it in a .pedl file".into(),
+            _ if reference.arguments.is_none() || self.names.get(&name.text).is_some() => {
+                return None;
+            }
+            text if PEDL_EVENTS.contains(&text) || text == "inside" => {
+                "it is PEDL's: define a name for it in a .pedl file".into()
+            }
             text => did_you_mean(text, EVENT_FORMS.into_iter().chain(VALUE_FORMS))?,
         };
         Some(name.span.mistake(format!("there is no form `{}`", name.text), help))
@@ -137,13 +158,17 @@ impl<'a> Compiler<'a> {
 
     fn no_binding(&self, reference: &Reference, value: &Tree) -> Mistake {
         let help = "write `e(key)`, `e(field = key)` or `e(field = 3)`";
-        self.misspelt_form(reference).unwrap_or_else(|| value.span.mistake("this names no field", help))
+        self.misspelt_form(reference)
+            .unwrap_or_else(|| value.span.mistake("this names no field", help))
     }
 
     fn wants(&mut self, tree: &'a Tree, context: &Context) -> Result<Option<Wants>> {
         match tree.bare() {
             Some(name) if name.text == "_" => return Ok(None),
-            Some(name) if self.index(&name.text, context.scope).is_none() && self.names.get(&name.text).is_none() => {
+            Some(name)
+                if self.index(&name.text, context.scope).is_none()
+                    && self.names.get(&name.text).is_none() =>
+            {
                 return Err(self.unknown_index(name, context));
             }
             _ => {}
@@ -152,7 +177,8 @@ impl<'a> Compiler<'a> {
             Expr::Index(index) => Wants::Index(index),
             other => {
                 let help = "test it with `when`, as in `e when e.i == leader`";
-                let mistake = || tree.span.mistake("an event is picked by an index or a constant", help);
+                let mistake =
+                    || tree.span.mistake("an event is picked by an index or a constant", help);
                 Wants::Constant(other.constant().ok_or_else(mistake)?.into_key())
             }
         }))
@@ -169,14 +195,17 @@ impl<'a> Compiler<'a> {
 
     /// Whether a tree is `value(func, 0)`, and then its `func`.
     pub fn func_name(&self, tree: &'a Tree) -> Option<&'a Tree> {
-        let call = tree.reference().filter(|call| super::names::form(call, false) == Some("value"))?;
+        let call =
+            tree.reference().filter(|call| super::names::form(call, false) == Some("value"))?;
         let [event, field] = call.arguments.as_deref()? else { return None };
         let is_first = matches!(field.value.form, Form::Literal(Datum::Int(0)));
         (is_first && self.is_func(&event.value)).then_some(&event.value)
     }
 
     pub fn is_func(&self, tree: &Tree) -> bool {
-        let is_imported = self.names.get("func").is_none_or(|it| it.body.is_none() && it.sort == Sort::Event);
-        is_imported && tree.reference().is_some_and(|it| it.name.text == "func" && it.arguments.is_none())
+        let is_imported =
+            self.names.get("func").is_none_or(|it| it.body.is_none() && it.sort == Sort::Event);
+        is_imported
+            && tree.reference().is_some_and(|it| it.name.text == "func" && it.arguments.is_none())
     }
 }

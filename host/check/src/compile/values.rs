@@ -34,15 +34,22 @@ fn integer(value: i64) -> Expr {
 
 impl<'a> Compiler<'a> {
     pub fn constant(&mut self, tree: &'a Tree) -> Result<Datum> {
-        let mistake = |message| tree.span.mistake(message, "use numbers, durations and names from `const`");
+        let mistake =
+            |message| tree.span.mistake(message, "use numbers, durations and names from `const`");
         match self.value(tree, &Context::default())?.constant() {
-            Some(Datum::Undefined) => Err(mistake("this is undefined, as after a division by zero or an overflow")),
+            Some(Datum::Undefined) => {
+                Err(mistake("this is undefined, as after a division by zero or an overflow"))
+            }
             Some(value) => Ok(value),
             None => Err(mistake("this must be constant")),
         }
     }
 
-    fn values<const N: usize>(&mut self, trees: [&'a Tree; N], context: &Context) -> Result<[Expr; N]> {
+    fn values<const N: usize>(
+        &mut self,
+        trees: [&'a Tree; N],
+        context: &Context,
+    ) -> Result<[Expr; N]> {
         let mut values = [const { Expr::Constant(Datum::Undefined) }; N];
         for (value, tree) in values.iter_mut().zip(trees) {
             *value = self.value(tree, context)?;
@@ -69,28 +76,50 @@ impl<'a> Compiler<'a> {
                 None => self.named_value(reference, context)?,
             },
             Form::Field(event, name) => {
-                let part = if name.text == "i" { Part::Node } else { Part::Field(Field::Named(name.text.as_str().into())) };
+                let part = if name.text == "i" {
+                    Part::Node
+                } else {
+                    Part::Field(Field::Named(name.text.as_str().into()))
+                };
                 self.part(event, part, [tree.span, name.span], context)?
             }
             Form::Not(inner) => self.value(inner, context)?.negated(),
-            Form::Negative(inner) => Expr::Arithmetic(Arithmetic::Subtract, [integer(0), self.value(inner, context)?].into()),
-            Form::Arithmetic(operator, two) => Expr::Arithmetic(*operator, self.values(two.each_ref(), context)?.into()),
+            Form::Negative(inner) => Expr::Arithmetic(
+                Arithmetic::Subtract,
+                [integer(0), self.value(inner, context)?].into(),
+            ),
+            Form::Arithmetic(operator, two) => {
+                Expr::Arithmetic(*operator, self.values(two.each_ref(), context)?.into())
+            }
             Form::Compare(relation, two) => {
                 let values = self.values(two.each_ref(), context)?;
                 for (asked, other) in [(0, 1), (1, 0)] {
-                    if let (Some(_), Expr::Constant(Datum::Text(name))) = (self.func_name(&two[asked]), &values[other]) {
-                        self.mention(&Name { text: name.to_string(), span: two[other].span }, false, false);
+                    if let (Some(_), Expr::Constant(Datum::Text(name))) =
+                        (self.func_name(&two[asked]), &values[other])
+                    {
+                        self.mention(
+                            &Name { text: name.to_string(), span: two[other].span },
+                            false,
+                            false,
+                        );
                     }
                 }
                 Expr::Compare(*relation, values.into())
             }
             Form::Choose(three) => Expr::Choose(self.values(three.each_ref(), context)?.into()),
-            Form::Joined(Connective::And, two) => Expr::And(self.values(two.each_ref(), context)?.into()),
-            Form::Joined(Connective::Or, two) => Expr::Or(self.values(two.each_ref(), context)?.into()),
-            Form::Joined(Connective::Implies, two) => Expr::Implies(self.values(two.each_ref(), context)?.into()),
+            Form::Joined(Connective::And, two) => {
+                Expr::And(self.values(two.each_ref(), context)?.into())
+            }
+            Form::Joined(Connective::Or, two) => {
+                Expr::Or(self.values(two.each_ref(), context)?.into())
+            }
+            Form::Joined(Connective::Implies, two) => {
+                Expr::Implies(self.values(two.each_ref(), context)?.into())
+            }
             Form::Interval { ends, bound } => {
                 let context = self.own_state(tree, context);
-                let (open, close) = (self.event(&ends[0], &context)?, self.event(&ends[1], &context)?);
+                let (open, close) =
+                    (self.event(&ends[0], &context)?, self.event(&ends[1], &context)?);
                 Expr::Stored(match bound {
                     Some(bound) => {
                         let delay = self.delay(bound)?;
@@ -101,7 +130,10 @@ impl<'a> Compiler<'a> {
                 })
             }
             Form::Percent(_) => {
-                return Err(tree.span.mistake("only a tolerance or a probability can be in percent", "write a fraction, as in 0.05"));
+                return Err(tree.span.mistake(
+                    "only a tolerance or a probability can be in percent",
+                    "write a fraction, as in 0.05",
+                ));
             }
             _ => return Err(not_a_value(tree.span, "this", "E")),
         })
@@ -127,15 +159,21 @@ impl<'a> Compiler<'a> {
                 self.graph.needs.fields.push((head.cell, field.clone(), name.span));
                 return Ok(Expr::Current(head.cell, Part::Field(field), name.text.as_str().into()));
             }
-            return Err(self.misspelt_form(reference).unwrap_or_else(|| self.unknown_value(name, context)));
+            return Err(self
+                .misspelt_form(reference)
+                .unwrap_or_else(|| self.unknown_value(name, context)));
         };
         let is_variable = matches!(definition.sort, Sort::Variable(_));
         if matches!(definition.sort, Sort::Event | Sort::Alarm) {
             return Err(not_a_value(name.span, &format!("`{}`", name.text), &name.text));
         } else if reference.is_primed && !(is_variable && context.in_block) {
-            return Err(name.span.mistake("a prime is for variables, and only in a block", "remove the `'`"));
+            return Err(name
+                .span
+                .mistake("a prime is for variables, and only in a block", "remove the `'`"));
         } else if reference.arguments.is_some() {
-            return Err(name.span.mistake("only an event has fields to bind", "put an index in brackets"));
+            return Err(name
+                .span
+                .mistake("only an event has fields to bind", "put an index in brackets"));
         }
         let expr = match self.define(definition, name.span)? {
             Meaning::Constant(value, has_unit) => {
@@ -144,7 +182,11 @@ impl<'a> Compiler<'a> {
             }
             Meaning::Cell(cell) if definition.sort == Sort::Watched => {
                 let write = self.bring(Origin::of_trace(cell), context.scope, name.span)?;
-                return Ok(Expr::Latest(self.latest(write, name.span)?, Part::Field(Field::At(0)), name.text.as_str().into()));
+                return Ok(Expr::Latest(
+                    self.latest(write, name.span)?,
+                    Part::Field(Field::At(0)),
+                    name.text.as_str().into(),
+                ));
             }
             Meaning::Cell(cell) if reference.is_primed => Expr::Assigned(cell),
             Meaning::Cell(cell) => Expr::Stored(cell),
@@ -175,12 +217,23 @@ impl<'a> Compiler<'a> {
     }
 
     /// Which instance of a definition is meant, unless it is the global one or this one.
-    pub fn keys(&mut self, definition: &Definition, reference: &'a Reference, context: &Context) -> Result<Option<Vec<Expr>>> {
+    pub fn keys(
+        &mut self,
+        definition: &Definition,
+        reference: &'a Reference,
+        context: &Context,
+    ) -> Result<Option<Vec<Expr>>> {
         let (declared, scope) = (self.names.indices(definition), self.scope_of(definition));
         self.keys_in(scope, &declared, reference, context)
     }
 
-    fn keys_in(&mut self, scope: ScopeId, declared: &[String], reference: &'a Reference, context: &Context) -> Result<Option<Vec<Expr>>> {
+    fn keys_in(
+        &mut self,
+        scope: ScopeId,
+        declared: &[String],
+        reference: &'a Reference,
+        context: &Context,
+    ) -> Result<Option<Vec<Expr>>> {
         self.check_count(reference, declared)?;
         let mut keys = Vec::new();
         for (place, index) in declared.iter().enumerate() {
@@ -189,20 +242,32 @@ impl<'a> Compiler<'a> {
                 (None, Some(own)) => Expr::Index(own),
                 (None, None) => {
                     let (name, all) = (&reference.name, declared.join(", "));
-                    let help = format!("pick one as in `{0}[3]`, use `count`, `any` or `all`, or give this definition `[{all}]`", name.text);
-                    return Err(name.span.mistake(format!("there is a `{}` for each `{all}`", name.text), help));
+                    let help = format!(
+                        "pick one as in `{0}[3]`, use `count`, `any` or `all`, or give this definition `[{all}]`",
+                        name.text
+                    );
+                    return Err(name
+                        .span
+                        .mistake(format!("there is a `{}` for each `{all}`", name.text), help));
                 }
             };
             keys.push((index, key));
         }
         keys.sort_by_key(|(index, _)| *index);
         let is_own = |(place, (_, key)): (usize, &(_, Expr))| matches!(key, Expr::Index(own) if *own == place);
-        let is_here = scope == GLOBAL || scope == context.scope && keys.iter().enumerate().all(is_own);
+        let is_here =
+            scope == GLOBAL || scope == context.scope && keys.iter().enumerate().all(is_own);
         Ok((!is_here).then(|| keys.into_iter().map(|(_, key)| key).collect()))
     }
 
     /// `spans` are the whole expression's and the field's.
-    fn part(&mut self, event: &'a Tree, part: Part, spans: [Span; 2], context: &Context) -> Result<Expr> {
+    fn part(
+        &mut self,
+        event: &'a Tree,
+        part: Part,
+        spans: [Span; 2],
+        context: &Context,
+    ) -> Result<Expr> {
         let (text, label) = (self.text(event.span), self.text(spans[0]).into());
         let bare = event.bare().map(|name| &name.text);
         let head = context.heads.iter().find(|head| head.text == text || Some(&head.name) == bare);
@@ -218,11 +283,15 @@ impl<'a> Compiler<'a> {
             }
         } else if let Some(reference) = event.reference().filter(|it| is_picked(it)) {
             let origin = self.origin(reference)?;
-            let (scope, declared) = (self.home(&origin), Vec::from_iter(origin.indices.iter().map(|it| it.0.clone())));
+            let (scope, declared) =
+                (self.home(&origin), Vec::from_iter(origin.indices.iter().map(|it| it.0.clone())));
             let keys = self.keys_in(scope, &declared, reference, context)?;
             let own = self.bring(origin, scope, event.span)?;
             let latest = Expr::Latest(self.latest(own, event.span)?, part.clone(), label);
-            (own, keys.into_iter().fold(latest, |latest, keys| Expr::At(scope, keys, latest.into())))
+            (
+                own,
+                keys.into_iter().fold(latest, |latest, keys| Expr::At(scope, keys, latest.into())),
+            )
         } else {
             let mut context = self.own_state(event, context);
             if bare.is_some() && !context.is_pedl {
@@ -237,7 +306,13 @@ impl<'a> Compiler<'a> {
         Ok(expr)
     }
 
-    fn value_form(&mut self, form: &str, call: &'a Reference, span: Span, context: &Context) -> Result<Expr> {
+    fn value_form(
+        &mut self,
+        form: &str,
+        call: &'a Reference,
+        span: Span,
+        context: &Context,
+    ) -> Result<Expr> {
         Ok(match form {
             "time" => {
                 self.graph.needs.time_value.get_or_insert(span);
@@ -251,7 +326,8 @@ impl<'a> Compiler<'a> {
             "defined" => Expr::Defined(self.value(arguments(call, "x", 0)?[0], context)?.into()),
             "abs" => {
                 let value = self.value(arguments(call, "x", 0)?[0], context)?;
-                let negative = Expr::Arithmetic(Arithmetic::Subtract, [integer(0), value.clone()].into());
+                let negative =
+                    Expr::Arithmetic(Arithmetic::Subtract, [integer(0), value.clone()].into());
                 limited(Expr::Arithmetic(Arithmetic::Max, [value, negative].into()), span)?
             }
             "min" | "max" => {
@@ -260,7 +336,8 @@ impl<'a> Compiler<'a> {
                 Expr::Arithmetic(operator, self.values([trees[0], trees[1]], context)?.into())
             }
             "count" | "any" | "all" => {
-                let count = self.count(arguments(call, "C", 0)?[0], form == "all", span, context)?;
+                let count =
+                    self.count(arguments(call, "C", 0)?[0], form == "all", span, context)?;
                 match form {
                     "count" => count,
                     "any" => Expr::Compare(Relation::Greater, [count, integer(0)].into()),
@@ -273,7 +350,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn field(&mut self, tree: &'a Tree) -> Result<Field> {
-        if let Some(name) = tree.bare().filter(|name| self.names.get(&name.text).is_none_or(|it| it.sort != Sort::Constant)) {
+        if let Some(name) = tree
+            .bare()
+            .filter(|name| self.names.get(&name.text).is_none_or(|it| it.sort != Sort::Constant))
+        {
             return Ok(Field::Named(name.text.as_str().into()));
         }
         match self.constant(tree)? {
@@ -283,7 +363,13 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn count(&mut self, tree: &'a Tree, negated: bool, span: Span, context: &Context) -> Result<Expr> {
+    fn count(
+        &mut self,
+        tree: &'a Tree,
+        negated: bool,
+        span: Span,
+        context: &Context,
+    ) -> Result<Expr> {
         let mut indices = BTreeSet::new();
         self.names.free_indices(tree, context.is_pedl, true, &mut indices);
         if indices.is_empty() {
@@ -291,7 +377,8 @@ impl<'a> Compiler<'a> {
             return Err(tree.span.mistake("there is no index to count over", help));
         }
         let scope = self.scope(indices.into_iter().collect());
-        let condition = self.value(tree, &Context { scope, is_pedl: context.is_pedl, ..Context::default() })?;
+        let condition =
+            self.value(tree, &Context { scope, is_pedl: context.is_pedl, ..Context::default() })?;
         let condition = if negated { condition.negated() } else { condition };
         let span = if negated { tree.span } else { span };
         let member = self.watcher(condition, scope, span, Op::Member)?;
@@ -306,10 +393,14 @@ impl<'a> Compiler<'a> {
 /// Whether each index is given, and nothing else.
 fn is_picked(reference: &Reference) -> bool {
     let is_any = |index: &Tree| index.bare().is_some_and(|name| name.text == "_");
-    !reference.indices.is_empty() && reference.arguments.is_none() && !reference.indices.iter().any(is_any)
+    !reference.indices.is_empty()
+        && reference.arguments.is_none()
+        && !reference.indices.iter().any(is_any)
 }
 
 fn not_a_value(span: Span, what: &str, name: &str) -> Mistake {
-    let help = format!("`[{name}, E2)` is a condition, `{name}.field` a value, and `{name} when C` an event with a test");
+    let help = format!(
+        "`[{name}, E2)` is a condition, `{name}.field` a value, and `{name} when C` an event with a test"
+    );
     span.mistake(format!("{what} is an event, where a condition or a value is needed"), help)
 }

@@ -61,7 +61,10 @@ impl Truth {
         if other.is_surely(decisive) {
             return other;
         }
-        Self { value: connect(decisive, self.value, other.value), doubt: join(self.doubt, other.doubt) }
+        Self {
+            value: connect(decisive, self.value, other.value),
+            doubt: join(self.doubt, other.doubt),
+        }
     }
 
     #[inline]
@@ -126,8 +129,13 @@ impl Blurred {
         if stamp.earliest == stamp.latest {
             return datum.into();
         }
-        let [below, above] = [stamp.time - stamp.earliest, stamp.latest - stamp.time].map(|it| scale.bare_float(it));
-        Self::ranged(datum, Arc::new(Cause::Time(vec![moment.clone()])), Range { below, above, anchor: Some(moment.clone()) })
+        let [below, above] =
+            [stamp.time - stamp.earliest, stamp.latest - stamp.time].map(|it| scale.bare_float(it));
+        Self::ranged(
+            datum,
+            Arc::new(Cause::Time(vec![moment.clone()])),
+            Range { below, above, anchor: Some(moment.clone()) },
+        )
     }
 
     #[inline]
@@ -165,8 +173,11 @@ impl Blurred {
             return Self { datum, ..self };
         };
         match (&self.datum, &datum) {
-            (Datum::Int(_), Datum::Int(_) | Datum::Float(_)) | (Datum::Float(_), Datum::Float(_)) => Self { datum, ..self },
-            (_, Datum::Int(_)) => Self::within(datum, range.below + 1.0, range.above + 1.0, blur.doubt.clone()),
+            (Datum::Int(_), Datum::Int(_) | Datum::Float(_))
+            | (Datum::Float(_), Datum::Float(_)) => Self { datum, ..self },
+            (_, Datum::Int(_)) => {
+                Self::within(datum, range.below + 1.0, range.above + 1.0, blur.doubt.clone())
+            }
             _ => Self::from(datum).doubted(self.doubt()),
         }
     }
@@ -180,7 +191,14 @@ impl Blurred {
         }
     }
 
-    fn apply_blurred(&self, operator: Arithmetic, other: &Self, datum: Datum, mut doubt: Doubt, scale: Scale) -> Self {
+    fn apply_blurred(
+        &self,
+        operator: Arithmetic,
+        other: &Self,
+        datum: Datum,
+        mut doubt: Doubt,
+        scale: Scale,
+    ) -> Self {
         if [self, other].iter().any(|it| it.blur.is_none() && it.datum.number().is_none()) {
             return datum.into();
         }
@@ -189,20 +207,34 @@ impl Blurred {
         };
         let sharp = |it: &Self| it.datum.number().filter(|_| it.blur.is_none());
         let scaled = |range: &Range, factor: f64, slack: f64| {
-            let (below, above) = if factor < 0.0 { (range.above, range.below) } else { (range.below, range.above) };
-            Range { below: below * factor.abs() + slack, above: above * factor.abs() + slack, anchor: None }
+            let (below, above) =
+                if factor < 0.0 { (range.above, range.below) } else { (range.below, range.above) };
+            Range {
+                below: below * factor.abs() + slack,
+                above: above * factor.abs() + slack,
+                anchor: None,
+            }
         };
         let range = match (operator, sharp(self), sharp(other)) {
             (Arithmetic::Add | Arithmetic::Subtract, _, Some(_)) => a,
             (Arithmetic::Add, Some(_), _) => b,
-            (Arithmetic::Add, ..) => Range { below: a.below + b.below, above: a.above + b.above, anchor: None },
+            (Arithmetic::Add, ..) => {
+                Range { below: a.below + b.below, above: a.above + b.above, anchor: None }
+            }
             (Arithmetic::Subtract, ..) => {
                 let mut most = f64::INFINITY;
                 if let (Some(from), Some(to)) = (b.anchor, a.anchor) {
-                    most = from.stamp.own_error(&to.stamp).map_or(most, |error| scale.bare_float(error));
+                    most = from
+                        .stamp
+                        .own_error(&to.stamp)
+                        .map_or(most, |error| scale.bare_float(error));
                     doubt = Arc::new(Cause::Time(vec![from, to]));
                 }
-                Range { below: most.min(a.below + b.above), above: most.min(a.above + b.below), anchor: None }
+                Range {
+                    below: most.min(a.below + b.above),
+                    above: most.min(a.above + b.below),
+                    anchor: None,
+                }
             }
             (Arithmetic::Multiply, _, Some(factor)) => scaled(&a, factor, 0.0),
             (Arithmetic::Multiply, Some(factor), _) => scaled(&b, factor, 0.0),
@@ -210,7 +242,9 @@ impl Blurred {
                 let truncates = self.datum.integer().is_some() && other.datum.integer().is_some();
                 scaled(&a, 1.0 / divisor, f64::from(u8::from(truncates)))
             }
-            (Arithmetic::Min | Arithmetic::Max, ..) => Range { below: a.below.max(b.below), above: a.above.max(b.above), anchor: None },
+            (Arithmetic::Min | Arithmetic::Max, ..) => {
+                Range { below: a.below.max(b.below), above: a.above.max(b.above), anchor: None }
+            }
             _ => return Self::from(datum).doubted(Some(doubt)),
         };
         Self::ranged(datum, doubt, range)
@@ -220,7 +254,10 @@ impl Blurred {
     pub fn compare(&self, relation: Relation, other: &Self, scale: Scale) -> Truth {
         let value = self.datum.compare(relation, &other.datum);
         let is_sharp = self.blur.is_none() && other.blur.is_none();
-        Truth { value, doubt: if is_sharp { None } else { self.compare_blurred(relation, other, scale) } }
+        Truth {
+            value,
+            doubt: if is_sharp { None } else { self.compare_blurred(relation, other, scale) },
+        }
     }
 
     fn compare_blurred(&self, relation: Relation, other: &Self, scale: Scale) -> Option<Doubt> {
@@ -233,9 +270,11 @@ impl Blurred {
         let (Some(number), Some(range)) = (difference.datum.number(), difference.range()) else {
             return difference.doubt();
         };
-        let [least, most] = [number - range.below, number + range.above].map(|it| it.partial_cmp(&0.0));
+        let [least, most] =
+            [number - range.below, number + range.above].map(|it| it.partial_cmp(&0.0));
         let possible = [Ordering::Less, Ordering::Equal, Ordering::Greater].into_iter();
-        let mut outcomes = possible.filter(|it| (least..=most).contains(&Some(*it))).map(|it| relation.admits(it));
+        let mut outcomes =
+            possible.filter(|it| (least..=most).contains(&Some(*it))).map(|it| relation.admits(it));
         let first = outcomes.next();
         difference.doubt().filter(|_| outcomes.any(|other| Some(other) != first))
     }

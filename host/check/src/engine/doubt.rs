@@ -72,12 +72,18 @@ impl Engine {
         let describe = |moment: &Arc<Moment>| self.describe(graph, moment);
         let (text, moments) = match cause {
             Cause::Loss(loss) => return self.blame_loss(graph, loss),
-            Cause::Order(two) => (format!("{} and {} may be in either order", describe(&two[0]), describe(&two[1])), &two[..]),
+            Cause::Order(two) => (
+                format!("{} and {} may be in either order", describe(&two[0]), describe(&two[1])),
+                &two[..],
+            ),
             Cause::Time(all) => {
                 let times = Vec::from_iter(all.iter().map(describe)).join(" and ");
                 (format!("it depends on the exact time of {times}"), &all[..])
             }
-            Cause::Late(one) => (format!("{} came too late to be checked in its place", describe(one)), std::slice::from_ref(one)),
+            Cause::Late(one) => (
+                format!("{} came too late to be checked in its place", describe(one)),
+                std::slice::from_ref(one),
+            ),
         };
         let items = moments.iter().filter_map(|moment| Some(self.item(moment.record.as_ref()?)));
         Blame { text, items: items.collect() }
@@ -92,12 +98,18 @@ impl Engine {
         let time = scale.moment(record.time.map_or(record.stamp.time, |time| scale.ticks(time)));
         let error = record.error.filter(|error| !error.is_zero());
         let error = error.map(|error| format!(" ± {}", scale.length(scale.ticks(error))));
-        let delay = moment.stamp.delay.map(|delay| format!("the deadline {} after ", scale.length(delay)));
-        format!("{}`{name}` on node {node} at {time}{}", delay.unwrap_or_default(), error.unwrap_or_default())
+        let delay =
+            moment.stamp.delay.map(|delay| format!("the deadline {} after ", scale.length(delay)));
+        format!(
+            "{}`{name}` on node {node} at {time}{}",
+            delay.unwrap_or_default(),
+            error.unwrap_or_default()
+        )
     }
 
     fn blame_loss(&self, graph: &Graph, loss: &Loss) -> Blame {
-        let ([from, until], scale) = ([loss.from, loss.until].map(|time| graph.scale.moment(time)), graph.scale);
+        let ([from, until], scale) =
+            ([loss.from, loss.until].map(|time| graph.scale.moment(time)), graph.scale);
         let node = loss.node.map(|node| self.node_name(node));
         let who = node.as_ref().map_or("any node".into(), |node| format!("node {node}"));
         let (text, lost, place) = match loss.kind {
@@ -109,13 +121,21 @@ impl Engine {
                 };
                 (format!("{who} {amount} between {from} and {until}"), lost, place)
             }
-            LossKind::Silence | LossKind::After => (format!("{who} has not been heard since {from}"), None, Place::Link),
-            LossKind::Before => (format!("what {who} did before {until} is not in the trace"), None, Place::BeforeFirstFrame),
+            LossKind::Silence | LossKind::After => {
+                (format!("{who} has not been heard since {from}"), None, Place::Link)
+            }
+            LossKind::Before => (
+                format!("what {who} did before {until} is not in the trace"),
+                None,
+                Place::BeforeFirstFrame,
+            ),
         };
         let is_open = matches!(loss.kind, LossKind::Silence | LossKind::After);
-        let kind = Kind::Gap(Gap { until: (!is_open).then(|| scale.duration(loss.until)), lost, place });
+        let kind =
+            Kind::Gap(Gap { until: (!is_open).then(|| scale.duration(loss.until)), lost, place });
         let time = Some(scale.duration(loss.from));
-        let gap = node.map(|node| Item { node, time, error: None, late: false, recovered: 0, kind });
+        let gap =
+            node.map(|node| Item { node, time, error: None, late: false, recovered: 0, kind });
         Blame { text, items: gap.into_iter().collect() }
     }
 }

@@ -55,7 +55,9 @@ impl Engine {
             Expr::And(two) => self.truth(&two[0], at).and(|| self.truth(&two[1], at)),
             Expr::Or(two) => self.truth(&two[0], at).or(|| self.truth(&two[1], at)),
             Expr::Implies(two) => self.truth(&two[0], at).negated().or(|| self.truth(&two[1], at)),
-            Expr::Compare(relation, two) => self.value(&two[0], at).compare(*relation, &self.value(&two[1], at), at.graph.scale),
+            Expr::Compare(relation, two) => {
+                self.value(&two[0], at).compare(*relation, &self.value(&two[1], at), at.graph.scale)
+            }
             Expr::Defined(inner) => self.value(inner, at).is_defined(),
             _ => self.value(expr, at).truth(),
         }
@@ -68,13 +70,21 @@ impl Engine {
             Expr::Stored(id) => self.stored(*id, at),
             Expr::Assigned(id) => self.assigned(*id, at),
             Expr::Current(id, part, _) => {
-                let carried = self.step.carried.get(self.carried(*id, at.instance_of(*id)) as usize);
-                self.part(at.graph, carried.unwrap_or(&Carried::default()), part, self.now, self.moment())
+                let carried =
+                    self.step.carried.get(self.carried(*id, at.instance_of(*id)) as usize);
+                self.part(
+                    at.graph,
+                    carried.unwrap_or(&Carried::default()),
+                    part,
+                    self.now,
+                    self.moment(),
+                )
             }
             Expr::Latest(id, part, _) => {
                 let (held, doubt) = self.read(*id, at);
                 let held = held.filter(|held| held.value.datum.is_defined());
-                let part = held.map(|it| self.part(at.graph, &it.witness, part, it.time, it.moment.as_ref()));
+                let part = held
+                    .map(|it| self.part(at.graph, &it.witness, part, it.time, it.moment.as_ref()));
                 part.unwrap_or_default().doubted(doubt)
             }
             Expr::Count(id) => self.count(*id, at),
@@ -84,18 +94,24 @@ impl Engine {
                     return Blurred::default().doubted(doubt);
                 }
                 let instance = self.scopes[*scope].find(&key).unwrap_or(NONE);
-                self.value(inner, &Place { scope: *scope, instance, key: &key, ..*at }).doubted(doubt)
+                self.value(inner, &Place { scope: *scope, instance, key: &key, ..*at })
+                    .doubted(doubt)
             }
             Expr::Before(inner) => self.value(inner, &at.old()),
-            Expr::Arithmetic(operator, two) => self.value(&two[0], at).apply(*operator, &self.value(&two[1], at), at.graph.scale),
+            Expr::Arithmetic(operator, two) => {
+                self.value(&two[0], at).apply(*operator, &self.value(&two[1], at), at.graph.scale)
+            }
             Expr::Choose(three) => {
                 let Truth { value, doubt } = self.truth(&three[0], at);
                 let chosen = value.map(|truth| self.value(&three[if truth { 1 } else { 2 }], at));
                 chosen.unwrap_or_default().doubted(doubt)
             }
-            Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Implies(_) | Expr::Compare(..) | Expr::Defined(_) => {
-                self.truth(expr, at).into()
-            }
+            Expr::Not(_)
+            | Expr::And(_)
+            | Expr::Or(_)
+            | Expr::Implies(_)
+            | Expr::Compare(..)
+            | Expr::Defined(_) => self.truth(expr, at).into(),
         }
     }
 
@@ -126,7 +142,9 @@ impl Engine {
         let doubt = match is_old {
             _ if !self.is_troubled => None,
             true if signal.actor == self.step.actor => signal.doubt.clone(),
-            true => join(signal.doubt.clone(), self.doubt_about(at.graph, id, Some(instance), None)),
+            true => {
+                join(signal.doubt.clone(), self.doubt_about(at.graph, id, Some(instance), None))
+            }
             false => self.doubt_about(at.graph, id, Some(instance), held.value.datum.truth()),
         };
         (Some(held), doubt)
@@ -139,7 +157,8 @@ impl Engine {
     }
 
     pub(super) fn assigned(&self, id: Id, at: &Place<'_>) -> Blurred {
-        let place = self.cells[id].stores.get(at.instance_of(id) as usize).and_then(|store| store.assigned);
+        let place =
+            self.cells[id].stores.get(at.instance_of(id) as usize).and_then(|store| store.assigned);
         let Some(later) = place.map(|place| &self.step.later[place as usize]) else {
             return self.stored(id, at);
         };
@@ -148,11 +167,19 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn part(&self, graph: &Graph, carried: &Carried, part: &Part, time: Ticks, moment: Option<&Arc<Moment>>) -> Blurred {
+    pub(super) fn part(
+        &self,
+        graph: &Graph,
+        carried: &Carried,
+        part: &Part,
+        time: Ticks,
+        moment: Option<&Arc<Moment>>,
+    ) -> Blurred {
         let datum = match (part, &carried.record, moment) {
             (Part::Time, _, None) => return graph.scale.bare(time).into(),
             (Part::Time, _, Some(moment)) => {
-                return Blurred::time(graph.scale.bare(time), moment, graph.scale).doubted(self.step.adrift.clone());
+                return Blurred::time(graph.scale.bare(time), moment, graph.scale)
+                    .doubted(self.step.adrift.clone());
             }
             (Part::Node, ..) => self.node_key(carried.node),
             (Part::Field(field), Some(record), _) => record.field(carried.view, field),
@@ -175,7 +202,8 @@ impl Engine {
         });
         let has_marks = |instance: &usize| is_for_many || cell.stores[*instance].marks.is_some();
         for instance in (0..cell.stores.len()).filter(has_marks) {
-            let place = Place { is_old: at.is_old, ..Place::of(at.graph, id, instance as Instance) };
+            let place =
+                Place { is_old: at.is_old, ..Place::of(at.graph, id, instance as Instance) };
             if let (Some(held), doubt @ Some(_)) = self.read(id, &place) {
                 *(if held.value.truth().is_true() { &mut below } else { &mut above }) += 1.0;
                 found = join(found, doubt);

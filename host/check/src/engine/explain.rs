@@ -13,7 +13,7 @@ use std::sync::Arc;
 /// Of each kind in one alarm.
 const MAX_SHOWN: usize = 8;
 /// Of the alarms of each check that the report holds.
-const MAX_EXAMPLES: usize = 10;
+pub const MAX_EXAMPLES: usize = 10;
 const MAX_VISITS: usize = 48;
 
 #[derive(Default)]
@@ -63,7 +63,9 @@ impl Engine {
             return presence.doubt.iter().for_each(|doubt| self.may_hide(graph, number, doubt));
         }
         let carried = self.step.carried.get(self.carried(check.event, instance) as usize);
-        let node = self.node_of(graph, check.event, instance).or_else(|| self.node_key(carried?.node).node());
+        let node = self
+            .node_of(graph, check.event, instance)
+            .or_else(|| self.node_key(carried?.node).node());
         let name = check.name.clone();
         if presence.doubt.as_ref().is_some_and(|doubt| doubt.rank() == 0) {
             return self.undecided.push(Pending { name, node, time });
@@ -73,11 +75,15 @@ impl Engine {
         self.explain_event(graph, check.event, instance, &mut evidence);
         evidence.records.sort_by_key(|record| (record.stamp.time, record.stamp.serial));
         let scope = graph.cells[check.event].scope;
-        let keys = graph.scopes[scope].indices.iter().zip(&*self.scopes[scope].keys[instance as usize]);
+        let keys =
+            graph.scopes[scope].indices.iter().zip(&*self.scopes[scope].keys[instance as usize]);
         let alarm = Alarm {
             name,
             node,
-            keys: keys.filter(|(index, _)| *index != "i").filter_map(|(index, key)| Some((index.clone(), key.value()?))).collect(),
+            keys: keys
+                .filter(|(index, _)| *index != "i")
+                .filter_map(|(index, key)| Some((index.clone(), key.value()?)))
+                .collect(),
             time,
             cycles: graph.scale.cycles(self.now),
             doubt: presence.doubt.map(|doubt| self.blame(graph, &doubt)),
@@ -88,13 +94,15 @@ impl Engine {
             standing: Standing::New,
         };
         let result = &mut self.checks[number];
-        let place = if alarm.doubt.is_none() { result.certain } else { result.certain + result.uncertain };
+        let place =
+            if alarm.doubt.is_none() { result.certain } else { result.certain + result.uncertain };
         *(if alarm.doubt.is_none() { &mut result.certain } else { &mut result.uncertain }) += 1;
         if place < MAX_EXAMPLES as u64 {
             result.examples.insert(place as usize, alarm.clone());
             result.examples.truncate(MAX_EXAMPLES);
         }
-        self.findings.push(Finding::Alarm(alarm.into()));
+        self.has_stopped |= self.stops_at_violation && alarm.doubt.is_none();
+        self.findings.push(Finding::Alarm(self.now, alarm.into()));
     }
 
     fn explain_event(&self, graph: &Graph, id: Id, instance: Instance, evidence: &mut Evidence) {
@@ -106,18 +114,24 @@ impl Engine {
         let carried = self.step.carried.get(self.carried(id, instance) as usize);
         evidence.record(carried.and_then(|carried| carried.record.as_ref()));
         match &graph.cells[id].op {
-            Op::Route(route) => self.explain_event(graph, route.source, self.signal(id, instance).from, evidence),
+            Op::Route(route) => {
+                self.explain_event(graph, route.source, self.signal(id, instance).from, evidence)
+            }
             Op::When(event, test) => {
                 self.explain_event(graph, *event, instance, evidence);
                 self.explain_value(test, &at, evidence);
             }
-            Op::And(a, b) | Op::Or(a, b) => [a, b].into_iter().for_each(|it| self.explain_event(graph, *it, instance, evidence)),
+            Op::And(a, b) | Op::Or(a, b) => {
+                [a, b].into_iter().for_each(|it| self.explain_event(graph, *it, instance, evidence))
+            }
             Op::Turn { condition, .. } => self.explain_value(condition, &at, evidence),
             Op::Fire(timer) => {
                 let timer = &graph.timers[*timer];
                 let (delay, event) = (graph.scale.length(timer.delay), label(timer.running));
                 evidence.reason(match (timer.arming, timer.cancel) {
-                    (Arming::First, Some(answer)) => format!("no {} within {delay} of {event}", label(answer)),
+                    (Arming::First, Some(answer)) => {
+                        format!("no {} within {delay} of {event}", label(answer))
+                    }
                     (Arming::Bounded, _) => format!("{event} has run out"),
                     _ => format!("no {event} for {delay}"),
                 });
@@ -139,24 +153,37 @@ impl Engine {
             Expr::At(scope, keys, inner) => {
                 let (key, _) = self.address(keys, at);
                 let instance = self.scopes[*scope].find(&key).unwrap_or(NONE);
-                let (first, place) = (evidence.values.len(), Place { scope: *scope, instance, key: &key, ..*at });
+                let (first, place) =
+                    (evidence.values.len(), Place { scope: *scope, instance, key: &key, ..*at });
                 self.explain_value(inner, &place, evidence);
                 let indices = Vec::from_iter(key.iter().map(Datum::to_string)).join(", ");
                 if matches!(**inner, Expr::Stored(_)) {
-                    evidence.values[first..].iter_mut().for_each(|(label, _)| *label = format!("{label}[{indices}]"));
+                    evidence.values[first..]
+                        .iter_mut()
+                        .for_each(|(label, _)| *label = format!("{label}[{indices}]"));
                 }
             }
             Expr::Before(inner) => self.explain_value(inner, &at.old(), evidence),
-            Expr::Current(_, _, label) | Expr::Latest(_, _, label) => evidence.value(label.to_string(), &value()),
+            Expr::Current(_, _, label) | Expr::Latest(_, _, label) => {
+                evidence.value(label.to_string(), &value())
+            }
             Expr::Count(id) => {
                 evidence.value(graph.cells[*id].label.clone(), &value());
-                let members = self.cells[*id].stores.iter().filter(|store| store.now.value.truth().is_true());
-                members.take(MAX_SHOWN).for_each(|store| evidence.record(store.now.witness.record.as_ref()));
+                let members =
+                    self.cells[*id].stores.iter().filter(|store| store.now.value.truth().is_true());
+                members
+                    .take(MAX_SHOWN)
+                    .for_each(|store| evidence.record(store.now.witness.record.as_ref()));
             }
-            Expr::Stored(id) if matches!(graph.cells[*id].op, Op::Variable(..) | Op::Reported(_)) => {
+            Expr::Stored(id)
+                if matches!(graph.cells[*id].op, Op::Variable(..) | Op::Reported(_)) =>
+            {
                 evidence.value(graph.cells[*id].label.clone(), &value());
             }
-            _ => expr.children().into_iter().for_each(|child| self.explain_value(child, at, evidence)),
+            _ => expr
+                .children()
+                .into_iter()
+                .for_each(|child| self.explain_value(child, at, evidence)),
         }
         if let Expr::Stored(id) | Expr::Latest(id, ..) = expr {
             self.explain_state(*id, at, evidence);
@@ -182,7 +209,11 @@ impl Engine {
                 self.explain_event(graph, graph.timers[timer].fire, instance, evidence);
             }
             Op::Interval { .. } | Op::Running(_) if at.is_old && is_true => {
-                evidence.reason(format!("it comes {} after {}", graph.scale.length(self.now - held.time), cell.label));
+                evidence.reason(format!(
+                    "it comes {} after {}",
+                    graph.scale.length(self.now - held.time),
+                    cell.label
+                ));
             }
             _ => {}
         }

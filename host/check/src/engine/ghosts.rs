@@ -1,11 +1,11 @@
 //! The steps that a gap may hold, and the timers that those may have started.
 
+use super::Engine;
 use super::doubt::{Cause, Doubt, Loss};
 use super::instances::Key;
 use super::marks::Via;
 use super::moment::{Moment, Stamp};
 use super::scout::{Errand, Trail, any_key};
-use super::Engine;
 use crate::graph::{GLOBAL, Graph, Id};
 use crate::scale::Ticks;
 use foldhash::HashMap;
@@ -48,7 +48,8 @@ impl Engine {
     pub fn lose(&mut self, graph: &Graph, loss: Loss, stamp: Stamp, inputs: &[Id], may_make: bool) {
         let key = any_key(graph, GLOBAL);
         let inputs = inputs.iter().map(|input| Trail::new(*input, key.clone()).on(loss.node));
-        let trails = Vec::from_iter(inputs.chain(self.birth(graph, loss.node).filter(|_| may_make)));
+        let trails =
+            Vec::from_iter(inputs.chain(self.birth(graph, loss.node).filter(|_| may_make)));
         if !trails.is_empty() {
             self.is_troubled = true;
             let moment = Moment::ahead(Stamp { is_exact: false, is_wide: true, ..stamp }, None);
@@ -61,18 +62,25 @@ impl Engine {
     /// The timer may have been started at that moment, in the instances that fit the key.
     pub(super) fn haunt_timer(&mut self, graph: &Graph, mut via: Via, key: Key, mut doubt: Doubt) {
         let (timer, sort) = (&graph.timers[via.timer], (via.timer, key.clone(), doubt.rank()));
-        let (mut armed, serial) = (Stamp { is_exact: false, is_wide: true, clock: None, ..via.armed.stamp }, self.serial());
+        let (mut armed, serial) = (
+            Stamp { is_exact: false, is_wide: true, clock: None, ..via.armed.stamp },
+            self.serial(),
+        );
         let Ghosts { to_mark, latest, .. } = &mut self.ghosts;
         if let Some(turn) = latest.get(&sort)
             && let Some(Ghost { timer: Some((other, _)), doubt: first, .. }) = to_mark.get(turn)
             && let other = other.armed.stamp
-            && (to_mark.len() > CROWD || armed.earliest <= other.latest && other.earliest <= armed.latest)
+            && (to_mark.len() > CROWD
+                || armed.earliest <= other.latest && other.earliest <= armed.latest)
         {
             (armed, doubt) = (Stamp { thread: 0, ..armed.hull(&other) }, first.clone());
             to_mark.remove(turn);
         }
         via.armed = Moment::ahead(armed, None);
-        let (moment, trails) = (Moment::ahead(armed.after(timer.delay), None), vec![Trail::new(timer.fire, key.clone())]);
+        let (moment, trails) = (
+            Moment::ahead(armed.after(timer.delay), None),
+            vec![Trail::new(timer.fire, key.clone())],
+        );
         let turn = (moment.stamp.earliest, true, serial);
         latest.insert(sort, turn);
         to_mark.insert(turn, Ghost { moment, trails, doubt, timer: Some((via, key)) });
@@ -81,7 +89,10 @@ impl Engine {
     /// Lets the first ghost mark, if it may be before a step at `time`. Gives whether one did.
     pub(super) fn mark_ghost(&mut self, graph: &Graph, time: Ticks, is_timer: bool) -> bool {
         let is_due = |turn: &Turn| (turn.0, turn.1) <= (time, is_timer);
-        let Some(entry) = self.ghosts.to_mark.first_entry().filter(|entry| is_due(entry.key())) else { return false };
+        let Some(entry) = self.ghosts.to_mark.first_entry().filter(|entry| is_due(entry.key()))
+        else {
+            return false;
+        };
         let (turn, ghost) = entry.remove_entry();
         if let Some((via, key)) = &ghost.timer {
             let sort = (via.timer, key.clone(), ghost.doubt.rank());

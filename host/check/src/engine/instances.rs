@@ -52,7 +52,8 @@ impl Instances {
     /// In the order of their keys.
     pub fn all(&self, pattern: &[Datum]) -> Vec<Instance> {
         let is_meant = |it: &usize| !self.lives[*it].is_free && fits(pattern, &self.keys[*it]);
-        let mut all = Vec::from_iter((0..self.keys.len()).filter(is_meant).map(|it| it as Instance));
+        let mut all =
+            Vec::from_iter((0..self.keys.len()).filter(is_meant).map(|it| it as Instance));
         self.sort(&mut all);
         all
     }
@@ -104,7 +105,11 @@ impl Engine {
         if instance as usize == MAX_INSTANCES {
             let indices = graph.scopes[scope].indices.join(", ");
             let message = format!("more than a million instances of `[{indices}]` are not at rest");
-            self.fail(Severity::Error.notice(message).help("end each with `forget`, or bound its wait with a deadline"));
+            self.fail(
+                Severity::Error
+                    .notice(message)
+                    .help("end each with `forget`, or bound its wait with a deadline"),
+            );
         }
         instance
     }
@@ -163,10 +168,17 @@ impl Engine {
         }
         let floor = self.floor;
         let list = &mut self.store_mut(id, instance).marks.get_or_insert_default().list;
-        let is_old = |mark: &mut Mark| matches!(mark.kind, MarkKind::Doubtful(..)) && mark.moment.stamp.latest < floor;
+        let is_old = |mark: &mut Mark| {
+            matches!(mark.kind, MarkKind::Doubtful(..)) && mark.moment.stamp.latest < floor
+        };
         let mut old = Vec::from_iter(list.extract_if(.., is_old));
         let is_left = !list.is_empty();
-        old.extend(blur.map(|(doubt, moment)| Mark { kind: MarkKind::Doubtful(doubt, None), moment, value: None, pattern: None }));
+        old.extend(blur.map(|(doubt, moment)| Mark {
+            kind: MarkKind::Doubtful(doubt, None),
+            moment,
+            value: None,
+            pattern: None,
+        }));
         old.into_iter().for_each(|mark| self.place(graph, id, None, mark));
         is_left
     }

@@ -72,36 +72,60 @@ impl Engine {
     /// Whether the step at hand could find another value there than it does. If the value is a truth,
     /// giving it lets those writers pass that would write the same.
     #[inline]
-    pub(super) fn doubt_about(&self, graph: &Graph, id: Id, instance: Option<Instance>, value: Option<bool>) -> Option<Doubt> {
+    pub(super) fn doubt_about(
+        &self,
+        graph: &Graph,
+        id: Id,
+        instance: Option<Instance>,
+        value: Option<bool>,
+    ) -> Option<Doubt> {
         if self.is_troubled { self.weigh_marks(graph, id, instance, value) } else { None }
     }
 
-    fn weigh_marks(&self, graph: &Graph, id: Id, instance: Option<Instance>, value: Option<bool>) -> Option<Doubt> {
+    fn weigh_marks(
+        &self,
+        graph: &Graph,
+        id: Id,
+        instance: Option<Instance>,
+        value: Option<bool>,
+    ) -> Option<Doubt> {
         if self.step.adrift.is_some() {
             return self.step.adrift.clone();
         }
         let reader = self.moment()?;
         let own = instance.and_then(|instance| self.store(id, instance).marks.as_deref());
-        let has_written = own.and_then(|own| own.settled.as_ref()).is_some_and(|it| Arc::ptr_eq(it, reader));
-        let key = instance.map(|instance| &self.scopes[graph.cells[id].scope].keys[instance as usize]);
-        let is_for_it = |mark: &&Mark| mark.pattern.as_ref().zip(key).is_none_or(|(pattern, key)| fits(pattern, key));
-        let marks = self.cells[id].marks.list.iter().filter(is_for_it).chain(own.iter().flat_map(|own| &own.list));
+        let has_written =
+            own.and_then(|own| own.settled.as_ref()).is_some_and(|it| Arc::ptr_eq(it, reader));
+        let key =
+            instance.map(|instance| &self.scopes[graph.cells[id].scope].keys[instance as usize]);
+        let is_for_it = |mark: &&Mark| {
+            mark.pattern.as_ref().zip(key).is_none_or(|(pattern, key)| fits(pattern, key))
+        };
+        let marks = self.cells[id]
+            .marks
+            .list
+            .iter()
+            .filter(is_for_it)
+            .chain(own.iter().flat_map(|own| &own.list));
         let mut found = None;
         for mark in marks.rev() {
-            let (is_own, agrees) = (mark.moment.is_same(reader), mark.value.is_some() && mark.value == value);
+            let (is_own, agrees) =
+                (mark.moment.is_same(reader), mark.value.is_some() && mark.value == value);
             let doubt = match &mark.kind {
                 MarkKind::Doubtful(doubt, _) => {
-                    let is_past = has_written && !is_own || self.is_over(graph, id, instance, mark, reader.stamp.earliest);
+                    let is_past = has_written && !is_own
+                        || self.is_over(graph, id, instance, mark, reader.stamp.earliest);
                     (!agrees && !is_past && !reader.is_before(&mark.moment)).then(|| doubt.clone())
                 }
                 _ if is_own || has_written => None,
                 MarkKind::Ahead(ticket) => {
-                    let may_pass = !agrees && !reader.is_before(&mark.moment) && self.tickets.contains(ticket);
+                    let may_pass =
+                        !agrees && !reader.is_before(&mark.moment) && self.tickets.contains(ticket);
                     may_pass.then(|| race(reader, &mark.moment))
                 }
-                MarkKind::Past { changed, .. } => {
-                    ((*changed || !agrees) && !mark.moment.is_before(reader)).then(|| race(&mark.moment, reader))
-                }
+                MarkKind::Past { changed, .. } => ((*changed || !agrees)
+                    && !mark.moment.is_before(reader))
+                .then(|| race(&mark.moment, reader)),
             };
             found = join(found, doubt);
             if found.as_ref().is_some_and(|doubt| doubt.is_inside()) {
@@ -116,19 +140,33 @@ impl Engine {
     }
 
     /// The step that has surely ended the wait which began at `armed`.
-    pub(super) fn cut(&self, graph: &Graph, via: &Via, instance: Option<Instance>) -> Option<&Arc<Moment>> {
-        self.settled(graph.timers[via.timer].running, instance).filter(|cut| via.armed.is_before(cut))
+    pub(super) fn cut(
+        &self,
+        graph: &Graph,
+        via: &Via,
+        instance: Option<Instance>,
+    ) -> Option<&Arc<Moment>> {
+        self.settled(graph.timers[via.timer].running, instance)
+            .filter(|cut| via.armed.is_before(cut))
     }
 
     /// Whether a doubtful mark makes no difference to any step from this time on.
-    fn is_over(&self, graph: &Graph, id: Id, instance: Option<Instance>, mark: &Mark, time: Ticks) -> bool {
+    fn is_over(
+        &self,
+        graph: &Graph,
+        id: Id,
+        instance: Option<Instance>,
+        mark: &Mark,
+        time: Ticks,
+    ) -> bool {
         let settled = self.settled(id, instance);
         let has_run_out = matches!(graph.cells[id].op, Op::Running(timer)
             if mark.moment.stamp.latest.saturating_add(graph.timers[timer].delay) < time);
         let is_cut = |via: &Via| {
             self.cut(graph, via, instance).is_some_and(|cut| {
                 let is_with = |it: &Arc<Moment>| Arc::ptr_eq(cut, it) && cut.stamp.delay.is_none();
-                cut.is_before(&mark.moment) || settled.is_some_and(|it| is_with(it) || cut.is_before(it))
+                cut.is_before(&mark.moment)
+                    || settled.is_some_and(|it| is_with(it) || cut.is_before(it))
             })
         };
         has_run_out
@@ -137,7 +175,15 @@ impl Engine {
     }
 
     /// `differs` is about the trace as given, and `changed` about any.
-    pub(super) fn mark_write(&mut self, graph: &Graph, id: Id, instance: Instance, writing: Writing, differs: bool, changed: bool) {
+    pub(super) fn mark_write(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        writing: Writing,
+        differs: bool,
+        changed: bool,
+    ) {
         let Some(writer) = self.moment().cloned() else { return };
         let Writing { doubt, value, is_expiry } = writing;
         let doubt = join(doubt, self.step.adrift.clone()).filter(|_| !is_expiry);
@@ -149,7 +195,8 @@ impl Engine {
             let is_rival = matches!(mark.kind, MarkKind::Past { is_expiry: false, .. })
                 && (value.is_none() || mark.value != value || is_timer && value == Some(true));
             if is_rival && !mark.moment.is_same(&writer) && !mark.moment.is_before(&writer) {
-                (mark.kind, mark.value) = (MarkKind::Doubtful(race(&mark.moment, &writer), None), None);
+                (mark.kind, mark.value) =
+                    (MarkKind::Doubtful(race(&mark.moment, &writer), None), None);
             }
         }
         let (kind, value) = match doubt {
@@ -184,7 +231,8 @@ impl Engine {
 
     /// Drops the marks that no step to come can care about. Gives whether any is left.
     pub(super) fn prune(&mut self, graph: &Graph, id: Id, instance: Option<Instance>) -> bool {
-        let (mut list, floor) = (std::mem::take(&mut self.marks_mut(id, instance).list), self.floor);
+        let (mut list, floor) =
+            (std::mem::take(&mut self.marks_mut(id, instance).list), self.floor);
         list.retain(|mark| match &mark.kind {
             MarkKind::Ahead(ticket) => self.tickets.contains(ticket),
             MarkKind::Past { .. } => mark.moment.stamp.latest >= floor,
@@ -194,7 +242,11 @@ impl Engine {
         if list.len() > marks.crowded {
             list = merge_old(list, floor);
         }
-        marks.crowded = if list.len() > marks.crowded { 2 * list.len() + 4 } else { marks.crowded.min(2 * list.len() + 4) };
+        marks.crowded = if list.len() > marks.crowded {
+            2 * list.len() + 4
+        } else {
+            marks.crowded.min(2 * list.len() + 4)
+        };
         marks.list = list;
         !marks.list.is_empty()
     }

@@ -27,7 +27,8 @@ mod state;
 mod steps;
 mod timers;
 
-pub use doubt::{Cause, Loss, LossKind};
+pub use doubt::{Loss, LossKind};
+pub use explain::MAX_EXAMPLES;
 pub use moment::{OwnClock, Stamp};
 pub use record::{Need, Record, Shape, Tap, View};
 
@@ -53,7 +54,7 @@ const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub enum Finding {
-    Alarm(Box<Alarm>),
+    Alarm(Ticks, Box<Alarm>),
     Request(Ticks, Request),
     /// After an error the engine does nothing more.
     Notice(Notice),
@@ -86,7 +87,8 @@ pub struct Engine {
     /// Alarms that only the unheard end of the run could disprove.
     undecided: Vec<Pending>,
     pub findings: Vec<Finding>,
-    pub has_failed: bool,
+    pub stops_at_violation: bool,
+    has_stopped: bool,
     /// A record that can be used again.
     spare: Option<Arc<Record>>,
 }
@@ -116,7 +118,11 @@ struct Step {
 
 impl Engine {
     pub fn new(graph: &Graph, start: Ticks) -> Self {
-        let check = |it: &crate::graph::Check| Check { name: it.name.clone(), line: it.line, ..Check::default() };
+        let check = |it: &crate::graph::Check| Check {
+            name: it.name.clone(),
+            line: it.line,
+            ..Check::default()
+        };
         let mut engine = Self {
             cells: vec![CellState::default(); graph.cells.len()],
             scopes: vec![Instances::default(); graph.scopes.len()],
@@ -136,10 +142,10 @@ impl Engine {
         self.instance(graph, NODES, &[node])
     }
 
-    /// A number that is larger than all before it.
-    pub fn serial(&mut self) -> u64 {
-        self.serial += 1;
-        self.serial
+    /// A new number. It is odd, and so no record's.
+    fn serial(&mut self) -> u64 {
+        self.serial += 2;
+        self.serial - 1
     }
 
     pub fn queued(&self) -> usize {
@@ -169,7 +175,7 @@ impl Engine {
     }
 
     fn fail(&mut self, notice: Notice) {
-        if !std::mem::replace(&mut self.has_failed, true) {
+        if !std::mem::replace(&mut self.has_stopped, true) {
             self.findings.push(Finding::Notice(notice));
         }
     }

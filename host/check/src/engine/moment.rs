@@ -54,8 +54,15 @@ impl Stamp {
     }
 
     pub fn after(&self, delay: Ticks) -> Self {
-        let [time, earliest, latest] = [self.time, self.earliest, self.latest].map(|it| it.saturating_add(delay));
-        Self { time, earliest, latest, delay: Some(self.delay.unwrap_or(0).saturating_add(delay)), ..*self }
+        let [time, earliest, latest] =
+            [self.time, self.earliest, self.latest].map(|it| it.saturating_add(delay));
+        Self {
+            time,
+            earliest,
+            latest,
+            delay: Some(self.delay.unwrap_or(0).saturating_add(delay)),
+            ..*self
+        }
     }
 
     /// One that covers both.
@@ -88,7 +95,8 @@ impl Stamp {
         let (a, b) = self.clock.zip(other.clock).filter(|(a, b)| a.boot == b.boot)?;
         let [from, to] = [self, other].map(|stamp| stamp.time - stamp.delay.unwrap_or(0));
         let drift = (from.abs_diff(to) as f64 * DRIFT) as Ticks;
-        (self.thread == other.thread && self.thread != 0).then(|| (a.offset - b.offset).abs() + drift + GRAIN)
+        (self.thread == other.thread && self.thread != 0)
+            .then(|| (a.offset - b.offset).abs() + drift + GRAIN)
     }
 }
 

@@ -35,7 +35,8 @@ impl Engine {
             }
             Op::And(a, b) => self.both(graph, id, instance, [*a, *b]),
             Op::Or(a, b) => {
-                let [a, b] = [*a, *b].map(|it| (self.presence(it, instance), self.carried(it, instance)));
+                let [a, b] =
+                    [*a, *b].map(|it| (self.presence(it, instance), self.carried(it, instance)));
                 let (presence, carried) = self.either(a, b);
                 self.emit(graph, id, instance, presence, carried);
             }
@@ -44,7 +45,9 @@ impl Engine {
                 let cell = &mut self.cells[id];
                 cell.was_true |= now.is_true();
                 cell.was_defined |= now.value.is_some();
-                let is = |truth: Truth, value: bool| if value { truth.held() } else { truth.held().negated() };
+                let is = |truth: Truth, value: bool| {
+                    if value { truth.held() } else { truth.held().negated() }
+                };
                 let presence = is(now, *to).and(|| is(self.truth(condition, &at.old()), !*to));
                 self.emit(graph, id, instance, presence, NONE);
             }
@@ -53,17 +56,26 @@ impl Engine {
             Op::Interval { open, close } => self.interval(graph, id, instance, *open, *close),
             Op::Latest(event) => {
                 let presence = self.presence(*event, instance);
-                let new = presence.is_true().then(|| self.held(Datum::Bool(true).into(), self.carried(*event, instance)));
+                let new = presence
+                    .is_true()
+                    .then(|| self.held(Datum::Bool(true).into(), self.carried(*event, instance)));
                 self.write(graph, id, instance, new, Writing::any(presence.doubt));
             }
             Op::Reported(event) => self.report_level(graph, id, instance, *event),
             Op::Member(condition) => {
                 let Truth { value, doubt } = self.truth(condition, &at).held();
-                self.set_member(graph, id, instance, value == Some(true), join(doubt, self.shared_doubt()));
+                self.set_member(
+                    graph,
+                    id,
+                    instance,
+                    value == Some(true),
+                    join(doubt, self.shared_doubt()),
+                );
             }
             Op::Block(guard, statements) => self.block(&at, *guard, statements),
             Op::Forget(event) => {
-                let held = Held { value: self.presence(*event, instance).into(), ..Held::default() };
+                let held =
+                    Held { value: self.presence(*event, instance).into(), ..Held::default() };
                 self.step.later.push(Later { cell: id, instance, actor: self.step.actor, held });
             }
             Op::Alarm(check) => self.alarm(graph, *check, instance),
@@ -88,25 +100,49 @@ impl Engine {
         let closes = self.presence(close, instance);
         let opens = self.presence(open, instance).and(|| closes.clone().negated());
         let event = if closes.is_true() { close } else { open };
-        let new = (opens.is_true() || closes.is_true()).then(|| self.held(Datum::Bool(opens.is_true()).into(), self.carried(event, instance)));
+        let new = (opens.is_true() || closes.is_true())
+            .then(|| self.held(Datum::Bool(opens.is_true()).into(), self.carried(event, instance)));
         let value = (opens.is_possible() != closes.is_possible()).then(|| opens.is_possible());
-        self.write(graph, id, instance, new, Writing { doubt: join(opens.doubt, closes.doubt), value, is_expiry: false });
+        self.write(
+            graph,
+            id,
+            instance,
+            new,
+            Writing { doubt: join(opens.doubt, closes.doubt), value, is_expiry: false },
+        );
     }
 
     fn report_level(&mut self, graph: &Graph, id: Id, instance: Instance, event: Id) {
         let (presence, carried) = (self.presence(event, instance), self.carried(event, instance));
-        let Some(Carried { record: Some(record), view, .. }) = self.step.carried.get(carried as usize) else { return };
+        let Some(Carried { record: Some(record), view, .. }) =
+            self.step.carried.get(carried as usize)
+        else {
+            return;
+        };
         let level = match record.shape.point.phase {
             Some(phase) => Some(phase == Phase::Enter),
             None => record.field(*view, &Field::At(0)).truth(),
         };
         if self.is_troubled || self.store(id, instance).now.value.datum != level.into() {
             let new = presence.is_true().then(|| self.held(Datum::from(level).into(), carried));
-            self.write(graph, id, instance, new, Writing { doubt: presence.doubt, value: level, is_expiry: false });
+            self.write(
+                graph,
+                id,
+                instance,
+                new,
+                Writing { doubt: presence.doubt, value: level, is_expiry: false },
+            );
         }
     }
 
-    fn set_member(&mut self, graph: &Graph, id: Id, instance: Instance, is_member: bool, doubt: Option<Doubt>) {
+    fn set_member(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        is_member: bool,
+        doubt: Option<Doubt>,
+    ) {
         let was_member = self.store(id, instance).now.value.truth().is_true();
         let (now, old, step) = &mut self.cells[id].count;
         if *step != self.step.number {
@@ -120,7 +156,10 @@ impl Engine {
 
     fn try_out(&mut self, graph: &Graph, id: Id, instance: Instance, test: &Trials) {
         let (hit, trial) = (self.presence(test.hit, instance), self.presence(test.trial, instance));
-        let doubt = join(join(hit.doubt.clone(), trial.doubt.clone()), self.doubt_about(graph, id, Some(instance), None));
+        let doubt = join(
+            join(hit.doubt.clone(), trial.doubt.clone()),
+            self.doubt_about(graph, id, Some(instance), None),
+        );
         if self.is_troubled {
             self.mark_write(graph, id, instance, Writing::default(), true, true);
         }
@@ -139,31 +178,46 @@ impl Engine {
         // A doubt lasts until its trial, which may be the one that is open, has left the window.
         tally.doubt = match (doubt, tally.doubt.take()) {
             (doubt @ Some(_), old) => join(doubt, old.map(|(old, _)| old)).map(|doubt| (doubt, 0)),
-            (None, old) => old.map(|(old, age)| (old, age + usize::from(is_settled))).filter(|(_, age)| *age <= test.window),
+            (None, old) => old
+                .map(|(old, age)| (old, age + usize::from(is_settled)))
+                .filter(|(_, age)| *age <= test.window),
         };
         let (is_full, z) = (tally.window.len() == test.window, test.z(tally.hits, test.window));
         let is_beyond = if test.above { z > test.limit } else { z < -test.limit };
-        let presence = Truth { value: Some(is_settled && is_full && is_beyond), doubt: tally.doubt.clone().map(|it| it.0) };
+        let presence = Truth {
+            value: Some(is_settled && is_full && is_beyond),
+            doubt: tally.doubt.clone().map(|it| it.0),
+        };
         self.cells[id].was_true |= is_full;
         self.note_business(graph, id, instance);
         self.emit(graph, id, instance, presence, NONE);
     }
 
     fn block(&mut self, at: &Place<'_>, guard: Id, statements: &[Statement]) {
-        let (presence, carried) = (self.presence(guard, at.instance), self.carried(guard, at.instance));
+        let (presence, carried) =
+            (self.presence(guard, at.instance), self.carried(guard, at.instance));
         for statement in statements {
             match statement {
                 Statement::Assign { variable, keys, value } => {
                     let value = self.value(value, at);
                     self.assign(at, *variable, keys.as_deref(), value, (&presence, carried));
                 }
-                Statement::Invoke { action, node, arguments } if presence.is_true() => self.invoke(at, *action, node, arguments),
+                Statement::Invoke { action, node, arguments } if presence.is_true() => {
+                    self.invoke(at, *action, node, arguments)
+                }
                 Statement::Invoke { .. } => {}
             }
         }
     }
 
-    fn assign(&mut self, at: &Place<'_>, id: Id, keys: Option<&[Expr]>, mut value: Blurred, (guard, carried): (&Truth, u32)) {
+    fn assign(
+        &mut self,
+        at: &Place<'_>,
+        id: Id,
+        keys: Option<&[Expr]>,
+        mut value: Blurred,
+        (guard, carried): (&Truth, u32),
+    ) {
         let (graph, mut instance, mut doubt) = (at.graph, at.instance_of(id), guard.doubt.clone());
         let Op::Variable(kind, _) = graph.cells[id].op else { return };
         if let Some(keys) = keys {
@@ -172,7 +226,8 @@ impl Engine {
             if !key.iter().all(Datum::is_defined) {
                 return;
             }
-            (instance, doubt) = (self.instance(graph, graph.cells[id].scope, &key), join(doubt, astray));
+            (instance, doubt) =
+                (self.instance(graph, graph.cells[id].scope, &key), join(doubt, astray));
         }
         let datum = kind.hold(value.datum.clone());
         value = value.converted(datum);
@@ -181,8 +236,13 @@ impl Engine {
             doubt = join(join(doubt, kept.doubt()), value.doubt());
             value = if guard.is_true() { value } else { kept }.doubted(doubt);
         }
-        let mut later = Later { cell: id, instance, actor: self.step.actor, held: self.held(value, carried) };
-        match self.store(id, instance).assigned.and_then(|place| self.step.later.get_mut(place as usize)) {
+        let mut later =
+            Later { cell: id, instance, actor: self.step.actor, held: self.held(value, carried) };
+        match self
+            .store(id, instance)
+            .assigned
+            .and_then(|place| self.step.later.get_mut(place as usize))
+        {
             Some(earlier) => {
                 later.actor = if earlier.actor == later.actor { later.actor } else { NONE };
                 *earlier = later;
@@ -196,33 +256,50 @@ impl Engine {
 
     fn invoke(&mut self, at: &Place<'_>, action: usize, node: &Expr, arguments: &[Expr]) {
         let action = &at.graph.actions[action];
-        let arguments = Vec::from_iter(arguments.iter().map(|argument| self.value(argument, at).datum));
-        let parameter = |leaf: &Expr| if let Expr::Index(index) = leaf { arguments.get(*index).cloned() } else { None };
+        let arguments =
+            Vec::from_iter(arguments.iter().map(|argument| self.value(argument, at).datum));
+        let parameter = |leaf: &Expr| {
+            if let Expr::Index(index) = leaf { arguments.get(*index).cloned() } else { None }
+        };
         let steps = action.deeds.iter().map(|(target, name, values)| {
             let mut values = values.iter().map(|value| value.guess(&parameter));
             let name = name.text.clone();
             Some(match target {
                 Target::Variable => Step::Set { variable: name, value: values.next()??.value()? },
-                Target::Handler => Step::Call { handler: name, arguments: values.map(|it| it?.value()).collect::<Option<_>>()? },
+                Target::Handler => Step::Call {
+                    handler: name,
+                    arguments: values.map(|it| it?.value()).collect::<Option<_>>()?,
+                },
                 Target::Group => Step::Switch { group: name, on: values.next()??.truth()? },
             })
         });
-        let (name, safe_point) = (action.name.clone(), action.safe_point.as_ref().map(|it| it.text.clone()));
+        let (name, safe_point) =
+            (action.name.clone(), action.safe_point.as_ref().map(|it| it.text.clone()));
         let finding = match (self.value(node, at).datum.node(), steps.collect::<Option<Vec<_>>>()) {
-            (Some(node), Some(steps)) => Finding::Request(self.now, Request { node, action: name, steps, safe_point }),
+            (Some(node), Some(steps)) => {
+                Finding::Request(self.now, Request { node, action: name, steps, safe_point })
+            }
             (node, _) => {
                 let (what, help) = match node {
                     Some(_) => ("a value", "test it with `defined` in the block's event"),
                     None => ("its node", "name one, as in `invoke action[3]()`"),
                 };
-                Finding::Notice(Severity::Warning.notice(format!("`{name}` is not invoked, since {what} is undefined")).help(help))
+                Finding::Notice(
+                    Severity::Warning
+                        .notice(format!("`{name}` is not invoked, since {what} is undefined"))
+                        .help(help),
+                )
             }
         };
         self.findings.push(finding);
     }
 
     /// Gives whether the trace as given changes anything by it.
-    pub(super) fn do_later(&mut self, graph: &Graph, Later { cell: id, instance, actor, mut held }: Later) -> bool {
+    pub(super) fn do_later(
+        &mut self,
+        graph: &Graph,
+        Later { cell: id, instance, actor, mut held }: Later,
+    ) -> bool {
         self.step.actor = actor;
         let presence = held.value.truth().doubted(self.shared_doubt());
         match &graph.cells[id].op {
@@ -231,9 +308,11 @@ impl Engine {
                 held.value = held.value.doubted(self.shared_doubt());
                 self.write(graph, id, instance, Some(held), Writing::default())
             }
-            Op::Forget(_) => graph.forgotten(graph.cells[id].scope).fold(false, |changed, store| {
-                changed | self.forget(graph, store, instance, &presence)
-            }),
+            Op::Forget(_) => {
+                graph.forgotten(graph.cells[id].scope).fold(false, |changed, store| {
+                    changed | self.forget(graph, store, instance, &presence)
+                })
+            }
             _ => {
                 let new = presence.is_true().then(|| self.held(Datum::Bool(true).into(), NONE));
                 self.write(graph, id, instance, new, Writing::of(true, presence.doubt))
@@ -248,7 +327,14 @@ impl Engine {
         match (op, new) {
             (Op::Running(timer), _) => self.stop_timer(graph, *timer, instance, presence),
             (Op::Trials(_), new) => {
-                self.mark_write(graph, id, instance, Writing::any(presence.doubt.clone()), true, true);
+                self.mark_write(
+                    graph,
+                    id,
+                    instance,
+                    Writing::any(presence.doubt.clone()),
+                    true,
+                    true,
+                );
                 let store = self.store_mut(id, instance);
                 new.into_iter().for_each(|new| (store.now, store.tally) = (new, None));
                 self.note_business(graph, id, instance);

@@ -78,7 +78,9 @@ impl Record {
                 return Datum::text(column.unwrap_or(&point.name));
             }
             Field::At(place) => Some(place - usize::from(view.is_named)),
-            Field::Named(name) => point.arguments.iter().skip(start).position(|other| **other == **name),
+            Field::Named(name) => {
+                point.arguments.iter().skip(start).position(|other| **other == **name)
+            }
         };
         let place = place.filter(|place| *place < view.length as usize);
         place.and_then(|place| self.values.get(start + place)).map_or(Datum::Undefined, Datum::from)
@@ -117,8 +119,20 @@ impl Engine {
 
     pub(super) fn item(&self, record: &Record) -> Item {
         let Record { time, error, boot, cycles, .. } = *record;
-        let event = Event { point: record.shape.point.clone(), values: record.values.clone(), boot, cycles };
-        Item { node: self.node_name(record.node), time, error, late: false, recovered: 0, kind: Kind::Event(event) }
+        let event = Event {
+            point: record.shape.point.clone(),
+            values: record.values.clone(),
+            boot,
+            cycles,
+        };
+        Item {
+            node: self.node_name(record.node),
+            time,
+            error,
+            late: false,
+            recovered: 0,
+            kind: Kind::Event(event),
+        }
     }
 
     /// Gives it a number for the rest of the step.

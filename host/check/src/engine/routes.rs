@@ -33,13 +33,16 @@ impl Engine {
         let (scope, source_scope) = (cell.scope, graph.cells[route.source].scope);
         let (mut presence, mut carried) = (Truth::sure(true), NONE);
         if !route.is_change {
-            (presence, carried) = (self.presence(route.source, from), self.carried(route.source, from));
+            (presence, carried) =
+                (self.presence(route.source, from), self.carried(route.source, from));
         }
         match (&route.tests[..], self.step.carried.get(carried as usize)) {
             ([], _) if scope == GLOBAL && (source_scope == GLOBAL || route.is_change) => {
                 return self.deliver(graph, id, (from, 0), presence, carried);
             }
-            ([(Has::Part(Part::Node), Wants::Index(_))], Some(it)) if scope == NODES && it.vague.is_none() && it.node != NONE => {
+            ([(Has::Part(Part::Node), Wants::Index(_))], Some(it))
+                if scope == NODES && it.vague.is_none() && it.node != NONE =>
+            {
                 return self.deliver(graph, id, (from, it.node), presence, carried);
             }
             _ => {}
@@ -55,7 +58,9 @@ impl Engine {
                 Has::Part(part) => self.part(graph, own, part, self.now, None).datum,
             })
         });
-        if let Some(vague) = own.vague.clone().filter(|_| route.tests.iter().any(|it| matches!(it.0, Has::Part(_)))) {
+        if let Some(vague) =
+            own.vague.clone().filter(|_| route.tests.iter().any(|it| matches!(it.0, Has::Part(_))))
+        {
             self.smear(graph, id, &[], vague.clone());
             presence = presence.doubted(Some(vague));
         }
@@ -80,7 +85,9 @@ impl Engine {
         let node = match graph.scopes[scope].node {
             None => return carried,
             Some(_) if scope == NODES => instance,
-            Some(index) => self.node(graph, self.scopes[scope].keys[instance as usize][index].clone()),
+            Some(index) => {
+                self.node(graph, self.scopes[scope].keys[instance as usize][index].clone())
+            }
         };
         if self.step.carried.get(carried as usize).is_some_and(|it| it.node == node) {
             return carried;
@@ -104,7 +111,14 @@ impl Engine {
     }
 
     #[inline]
-    fn deliver(&mut self, graph: &Graph, id: Id, (from, to): (Instance, Instance), presence: Truth, carried: u32) {
+    fn deliver(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        (from, to): (Instance, Instance),
+        presence: Truth,
+        carried: u32,
+    ) {
         let signal = &mut self.cells[id].signals[to as usize];
         if signal.step != self.step.number || !signal.is_present {
             signal.from = from;
@@ -112,12 +126,27 @@ impl Engine {
         self.emit(graph, id, to, presence, carried);
     }
 
-    fn broadcast(&mut self, graph: &Graph, id: Id, from: Instance, pattern: &[Datum], presence: &Truth, carried: u32) {
+    fn broadcast(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        from: Instance,
+        pattern: &[Datum],
+        presence: &Truth,
+        carried: u32,
+    ) {
         let scope = graph.cells[id].scope;
         let is_change = matches!(&graph.cells[id].op, Op::Route(route) if route.is_change);
         for instance in self.scopes[scope].all(pattern) {
-            let is_live = if scope == NODES { self.exists(graph, instance) } else { self.is_busy(graph, scope, instance) };
-            if is_change && scope != NODES && let Some(doubt) = is_live.doubt.clone() {
+            let is_live = if scope == NODES {
+                self.exists(graph, instance)
+            } else {
+                self.is_busy(graph, scope, instance)
+            };
+            if is_change
+                && scope != NODES
+                && let Some(doubt) = is_live.doubt.clone()
+            {
                 let key = self.scopes[scope].keys[instance as usize].clone();
                 self.smear(graph, id, &key, doubt);
             }
@@ -133,9 +162,12 @@ impl Engine {
         let value = Some(self.scopes[scope].was_busy(instance, self.step.number));
         let mut doubt = None;
         for id in graph.stores(scope).filter(|_| self.is_troubled) {
-            let (held, marked) = self.read(id, &super::evaluate::Place::of(graph, id, instance).old());
+            let (held, marked) =
+                self.read(id, &super::evaluate::Place::of(graph, id, instance).old());
             let own = join(marked, held.and_then(|held| held.value.doubt()));
-            if own.is_none() && held.map(|held| &held.value.datum) != graph.cells[id].op.initial().as_ref() {
+            if own.is_none()
+                && held.map(|held| &held.value.datum) != graph.cells[id].op.initial().as_ref()
+            {
                 return Truth { value, doubt: None };
             }
             doubt = join(doubt, own);
@@ -146,10 +178,24 @@ impl Engine {
     /// Why there may be live instances that the trace as given does not have.
     fn unseen_instances(&self, graph: &Graph, scope: ScopeId) -> Option<Doubt> {
         let is_telling = |id: &Id| graph.scopes[scope].exists.is_none_or(|exists| exists == *id);
-        let is_marked = |id: &Id| self.cells[*id].marks.list.iter().any(|mark| !matches!(mark.kind, MarkKind::Past { .. }));
+        let is_marked = |id: &Id| {
+            self.cells[*id]
+                .marks
+                .list
+                .iter()
+                .any(|mark| !matches!(mark.kind, MarkKind::Past { .. }))
+        };
         let stores = graph.stores(scope).filter(is_telling).filter(is_marked);
         stores.fold(None, |doubt, id| {
-            join(doubt, self.doubt_about(graph, id, None, graph.cells[id].op.initial().and_then(|it| it.truth())))
+            join(
+                doubt,
+                self.doubt_about(
+                    graph,
+                    id,
+                    None,
+                    graph.cells[id].op.initial().and_then(|it| it.truth()),
+                ),
+            )
         })
     }
 }

@@ -39,7 +39,16 @@ pub enum Errand {
 
 impl Trail {
     pub fn new(cell: Id, key: Key) -> Self {
-        Self { cell, key, record: None, node: None, way: None, is_expiry: false, is_delayed: false, is_home: true }
+        Self {
+            cell,
+            key,
+            record: None,
+            node: None,
+            way: None,
+            is_expiry: false,
+            is_delayed: false,
+            is_home: true,
+        }
     }
 
     pub fn on(self, node: Option<Instance>) -> Self {
@@ -67,7 +76,8 @@ impl Engine {
 
     pub(super) fn trails(&self, graph: &Graph, record: &Arc<Record>) -> Vec<Trail> {
         let inputs = record.shape.taps.iter().filter(|tap| record.is(tap)).map(|tap| {
-            let trail = Trail::new(tap.input, self.scopes[GLOBAL].keys[0].clone()).on(Some(record.node));
+            let trail =
+                Trail::new(tap.input, self.scopes[GLOBAL].keys[0].clone()).on(Some(record.node));
             Trail { record: Some((record.clone(), tap.view)), ..trail }
         });
         inputs.chain(self.birth(graph, Some(record.node)).filter(|_| record.is_first)).collect()
@@ -78,52 +88,107 @@ impl Engine {
         let exists = graph.scopes[NODES].exists?;
         let is_old = |node: Instance| {
             let store = self.store(exists, node);
-            let is_plain = store.marks.as_ref().is_none_or(|marks| marks.settled.is_some() || marks.list.iter().all(|it| it.value.is_some()));
-            store.now.value.truth().is_true() && is_plain && store.now.moment.as_ref().is_none_or(|it| it.stamp.latest < self.floor || it.stamp.serial == 0)
+            let is_plain = store.marks.as_ref().is_none_or(|marks| {
+                marks.settled.is_some() || marks.list.iter().all(|it| it.value.is_some())
+            });
+            store.now.value.truth().is_true()
+                && is_plain
+                && store
+                    .now
+                    .moment
+                    .as_ref()
+                    .is_none_or(|it| it.stamp.latest < self.floor || it.stamp.serial == 0)
         };
-        let key = node.map_or_else(|| any_key(graph, NODES), |node| self.scopes[NODES].keys[node as usize].clone());
+        let key = node.map_or_else(
+            || any_key(graph, NODES),
+            |node| self.scopes[NODES].keys[node as usize].clone(),
+        );
         (!node.is_some_and(is_old)).then(|| Trail { way: Some(true), ..Trail::new(exists, key) })
     }
 
     pub(super) fn scout_record(&mut self, graph: &Graph, record: &Arc<Record>) -> u64 {
-        self.preview(graph, &Moment::ahead(record.stamp, Some(record.clone())), self.trails(graph, record))
+        self.preview(
+            graph,
+            &Moment::ahead(record.stamp, Some(record.clone())),
+            self.trails(graph, record),
+        )
     }
 
-    pub(super) fn scout_timer(&mut self, graph: &Graph, timer: usize, instance: Instance, armed: &Moment, carried: &Carried) -> u64 {
+    pub(super) fn scout_timer(
+        &mut self,
+        graph: &Graph,
+        timer: usize,
+        instance: Instance,
+        armed: &Moment,
+        carried: &Carried,
+    ) -> u64 {
         let timer = &graph.timers[timer];
-        let mut trail = Trail::new(timer.fire, self.scopes[graph.cells[timer.fire].scope].keys[instance as usize].clone());
+        let mut trail = Trail::new(
+            timer.fire,
+            self.scopes[graph.cells[timer.fire].scope].keys[instance as usize].clone(),
+        );
         if carried.vague.is_none() {
             trail.record = carried.record.clone().map(|record| (record, carried.view));
             trail.node = Some(carried.node).filter(|node| *node != NONE);
         }
-        self.preview(graph, &Moment::ahead(armed.stamp.after(timer.delay), armed.record.clone()), vec![trail])
+        self.preview(
+            graph,
+            &Moment::ahead(armed.stamp.after(timer.delay), armed.record.clone()),
+            vec![trail],
+        )
     }
 
     /// The step at hand may also reach this cell in any instance that fits the pattern.
     pub(super) fn smear(&mut self, graph: &Graph, id: Id, pattern: &[Datum], doubt: Doubt) {
         let Some(moment) = self.moment().cloned() else { return };
-        let key = if pattern.is_empty() { any_key(graph, graph.cells[id].scope) } else { pattern.into() };
-        self.scout(graph, &moment, vec![Trail::new(id, key)], &Errand::Ghost { doubt, via: None, marks: true, judges: true });
+        let key =
+            if pattern.is_empty() { any_key(graph, graph.cells[id].scope) } else { pattern.into() };
+        self.scout(
+            graph,
+            &moment,
+            vec![Trail::new(id, key)],
+            &Errand::Ghost { doubt, via: None, marks: true, judges: true },
+        );
     }
 
-    pub(super) fn scout(&mut self, graph: &Graph, moment: &Arc<Moment>, mut trails: Vec<Trail>, errand: &Errand) {
+    pub(super) fn scout(
+        &mut self,
+        graph: &Graph,
+        moment: &Arc<Moment>,
+        mut trails: Vec<Trail>,
+        errand: &Errand,
+    ) {
         // A timer that is not yet started can be due before a step that comes first as given.
         let delays = graph.timers.iter().map(|timer| timer.delay);
         let shortest = delays.min().filter(|delay| *delay <= self.lookahead());
-        let delayed = shortest.map(|delay| Moment::ahead(moment.stamp.after(delay), moment.record.clone()));
+        let delayed =
+            shortest.map(|delay| Moment::ahead(moment.stamp.after(delay), moment.record.clone()));
         let mut seen = foldhash::HashSet::default();
         while let Some(trail) = trails.pop() {
-            let Trail { cell, ref key, ref record, node, way, is_expiry, is_delayed, is_home } = trail;
+            let Trail { cell, ref key, ref record, node, way, is_expiry, is_delayed, is_home } =
+                trail;
             let view = record.as_ref().map(|(_, view)| *view);
             if seen.insert((cell, key.clone(), view, node, way, [is_expiry, is_delayed, is_home])) {
                 let moment = delayed.as_ref().filter(|_| is_delayed).unwrap_or(moment);
                 self.arrive(graph, moment, &trail, errand, &mut trails);
-                trails.extend(graph.cells[cell].edges.iter().filter_map(|edge| self.follow(graph, &trail, *edge)));
+                trails.extend(
+                    graph.cells[cell]
+                        .edges
+                        .iter()
+                        .filter_map(|edge| self.follow(graph, &trail, *edge)),
+                );
             }
         }
     }
 
-    fn arrive(&mut self, graph: &Graph, moment: &Arc<Moment>, trail: &Trail, errand: &Errand, trails: &mut Vec<Trail>) {
+    fn arrive(
+        &mut self,
+        graph: &Graph,
+        moment: &Arc<Moment>,
+        trail: &Trail,
+        errand: &Errand,
+        trails: &mut Vec<Trail>,
+    ) {
         let cell = &graph.cells[trail.cell];
         let is_one = trail.key.iter().all(Datum::is_defined);
         let kind = match errand {
@@ -131,37 +196,67 @@ impl Engine {
             Errand::Preview(ticket) => Some(MarkKind::Ahead(*ticket)),
             // The mark of the timer's start lasts until then.
             Errand::Ghost { marks, .. } if !marks || trail.is_expiry => None,
-            Errand::Ghost { doubt, via, .. } => Some(MarkKind::Doubtful(doubt.clone(), via.clone().filter(|_| trail.is_home))),
+            Errand::Ghost { doubt, via, .. } => {
+                Some(MarkKind::Doubtful(doubt.clone(), via.clone().filter(|_| trail.is_home)))
+            }
         };
         if let Some(kind) = kind {
             let instance = is_one.then(|| self.instance(graph, cell.scope, &trail.key));
             let pattern = (!is_one).then(|| trail.key.clone());
-            self.place(graph, trail.cell, instance, Mark { kind, moment: moment.clone(), value: trail.way, pattern });
+            self.place(
+                graph,
+                trail.cell,
+                instance,
+                Mark { kind, moment: moment.clone(), value: trail.way, pattern },
+            );
         }
         match (&cell.op, errand) {
-            (Op::Alarm(check), Errand::Ghost { doubt, judges: true, .. }) => self.may_hide(graph, *check, doubt),
-            (Op::Running(timer), Errand::Ghost { doubt, marks: true, .. }) if trail.way == Some(true) => {
-                self.haunt_timer(graph, Via { timer: *timer, armed: moment.clone() }, trail.key.clone(), doubt.clone());
+            (Op::Alarm(check), Errand::Ghost { doubt, judges: true, .. }) => {
+                self.may_hide(graph, *check, doubt)
             }
-            (Op::Running(timer), Errand::Preview(_)) if trail.way == Some(true) && graph.timers[*timer].delay <= self.lookahead() => {
-                trails.push(Trail { is_delayed: true, ..trail.to(graph.timers[*timer].fire, None) });
+            (Op::Running(timer), Errand::Ghost { doubt, marks: true, .. })
+                if trail.way == Some(true) =>
+            {
+                self.haunt_timer(
+                    graph,
+                    Via { timer: *timer, armed: moment.clone() },
+                    trail.key.clone(),
+                    doubt.clone(),
+                );
             }
-            (Op::Forget(_), _) => trails.extend(graph.forgotten(cell.scope).map(|store| trail.to(store, None))),
+            (Op::Running(timer), Errand::Preview(_))
+                if trail.way == Some(true) && graph.timers[*timer].delay <= self.lookahead() =>
+            {
+                trails
+                    .push(Trail { is_delayed: true, ..trail.to(graph.timers[*timer].fire, None) });
+            }
+            (Op::Forget(_), _) => {
+                trails.extend(graph.forgotten(cell.scope).map(|store| trail.to(store, None)))
+            }
             (Op::Route(route), _) if graph.makes_node(trail.cell, route) => {
                 let node = is_one.then(|| self.instance(graph, NODES, &trail.key));
-                trails.extend(self.birth(graph, node).map(|birth| Trail { is_delayed: trail.is_delayed, is_home: false, ..birth }));
+                trails.extend(self.birth(graph, node).map(|birth| Trail {
+                    is_delayed: trail.is_delayed,
+                    is_home: false,
+                    ..birth
+                }));
             }
-            (Op::Block(_, statements), _) => trails.extend(statements.iter().filter_map(|it| self.assigned_by(graph, trail, it))),
+            (Op::Block(_, statements), _) => {
+                trails.extend(statements.iter().filter_map(|it| self.assigned_by(graph, trail, it)))
+            }
             _ => {}
         }
     }
 
     fn assigned_by(&self, graph: &Graph, trail: &Trail, statement: &Statement) -> Option<Trail> {
         let Statement::Assign { variable, keys, .. } = statement else { return None };
-        let guess = |key: &Expr| key.guess(&|leaf| self.known(trail, leaf)).unwrap_or_default().into_key();
+        let guess =
+            |key: &Expr| key.guess(&|leaf| self.known(trail, leaf)).unwrap_or_default().into_key();
         let key = match keys {
             Some(keys) => keys.iter().map(guess).collect(),
-            None if graph.cells[*variable].scope == graph.cells[trail.cell].scope => return Some(trail.to(*variable, None)),
+            None if graph.cells[*variable].scope == graph.cells[trail.cell].scope => {
+                return Some(trail.to(*variable, None));
+            }
             None => any_key(graph, GLOBAL),
         };
         Some(Trail { key, is_home: false, ..trail.to(*variable, None) })
@@ -177,7 +272,9 @@ impl Engine {
 
     fn known_part(&self, trail: &Trail, part: &Part) -> Option<Datum> {
         match part {
-            Part::Field(field) => trail.record.as_ref().map(|(record, view)| record.field(*view, field)),
+            Part::Field(field) => {
+                trail.record.as_ref().map(|(record, view)| record.field(*view, field))
+            }
             Part::Node => trail.node.map(|node| self.node_key(node)),
             Part::Time => None,
         }
@@ -193,8 +290,14 @@ impl Engine {
                     Has::Part(part) => self.known_part(trail, part),
                 };
                 let own = graph.scopes[graph.cells[trail.cell].scope].node;
-                let node = own.map_or(trail.node, |index| self.scopes[NODES].find(&trail.key[index..=index]));
-                resolve(route, &mut key, has).then(|| Trail { key: key.into(), node, is_home: false, ..same() })?
+                let node = own
+                    .map_or(trail.node, |index| self.scopes[NODES].find(&trail.key[index..=index]));
+                resolve(route, &mut key, has).then(|| Trail {
+                    key: key.into(),
+                    node,
+                    is_home: false,
+                    ..same()
+                })?
             }
             (Op::When(_, test), _) => {
                 let outcome = test.guess(&|leaf| self.known(trail, leaf));
@@ -205,7 +308,9 @@ impl Engine {
                 let way = trail.way.zip(is_alike).map(|(way, is_alike)| way == is_alike);
                 way.is_none_or(|way| way == *wanted).then(|| trail.to(to, None))?
             }
-            (Op::Running(_), Role::Operand) => Trail { is_expiry: true, ..trail.to(to, Some(false)) },
+            (Op::Running(_), Role::Operand) => {
+                Trail { is_expiry: true, ..trail.to(to, Some(false)) }
+            }
             (_, Role::Opens | Role::Closes) => trail.to(to, Some(role == Role::Opens)),
             _ => trail.to(to, None),
         })

@@ -118,7 +118,8 @@ impl Engine {
         if signal.step != self.step.number {
             return Truth::sure(false);
         }
-        let doubt = if self.is_troubled { join(signal.doubt.clone(), self.shared_doubt()) } else { None };
+        let doubt =
+            if self.is_troubled { join(signal.doubt.clone(), self.shared_doubt()) } else { None };
         Truth { value: Some(signal.is_present), doubt }
     }
 
@@ -130,30 +131,51 @@ impl Engine {
     }
 
     /// Either of two occurrences: the first, if that is present.
-    pub(super) fn either(&mut self, (a, first): (Truth, u32), (b, second): (Truth, u32)) -> (Truth, u32) {
-        let mut carried = if a.is_true() || a.is_possible() && !b.is_true() { first } else { second };
+    pub(super) fn either(
+        &mut self,
+        (a, first): (Truth, u32),
+        (b, second): (Truth, u32),
+    ) -> (Truth, u32) {
+        let mut carried =
+            if a.is_true() || a.is_possible() && !b.is_true() { first } else { second };
         if a.doubt.is_some() && b.is_possible() && first != second {
             let kept = self.keep(carried);
-            carried = self.carry(Carried { vague: join(kept.vague.clone(), a.doubt.clone()), ..kept });
+            carried =
+                self.carry(Carried { vague: join(kept.vague.clone(), a.doubt.clone()), ..kept });
         }
         (a.or(|| b), carried)
     }
 
     #[inline]
-    pub(super) fn emit(&mut self, graph: &Graph, id: Id, instance: Instance, presence: Truth, carried: u32) {
+    pub(super) fn emit(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        presence: Truth,
+        carried: u32,
+    ) {
         if presence.is_possible() {
             self.emit_possible(graph, id, instance, presence, carried);
         }
     }
 
-    fn emit_possible(&mut self, graph: &Graph, id: Id, instance: Instance, mut presence: Truth, mut carried: u32) {
+    fn emit_possible(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        mut presence: Truth,
+        mut carried: u32,
+    ) {
         if self.signal(id, instance).step == self.step.number {
             let earlier = (self.presence(id, instance), self.carried(id, instance));
             (presence, carried) = self.either(earlier, (presence, carried));
         }
         let cell = &mut self.cells[id];
         let signal = &mut cell.signals[instance as usize];
-        (signal.step, signal.is_present, signal.carried) = (self.step.number, presence.is_true(), carried);
+        (signal.step, signal.is_present, signal.carried) =
+            (self.step.number, presence.is_true(), carried);
         signal.doubt = presence.doubt;
         cell.was_seen |= signal.is_present;
         self.announce(graph, id, instance);
@@ -191,20 +213,31 @@ impl Engine {
     }
 
     /// Without `new`, the trace as given does not write it. Gives whether its value has changed.
-    pub(super) fn write(&mut self, graph: &Graph, id: Id, instance: Instance, new: Option<Held>, writing: Writing) -> bool {
+    pub(super) fn write(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        new: Option<Held>,
+        writing: Writing,
+    ) -> bool {
         let (op, store) = (&graph.cells[id].op, self.store(id, instance));
         let remembers = matches!(op, Op::Latest(_));
-        let differs = new.as_ref().is_some_and(|new| remembers || new.value.datum != store.now.value.datum);
+        let differs =
+            new.as_ref().is_some_and(|new| remembers || new.value.datum != store.now.value.datum);
         let (mut is_news, mut old_doubt) = (differs, None);
         if self.is_troubled {
             let is_blurred = |held: &Held| held.value.blur.is_some();
-            is_news |= is_blurred(&store.now) || new.as_ref().is_some_and(is_blurred) || writing.doubt.is_some();
+            is_news |= is_blurred(&store.now)
+                || new.as_ref().is_some_and(is_blurred)
+                || writing.doubt.is_some();
             old_doubt = self.doubt_about(graph, id, Some(instance), store.now.value.datum.truth());
             is_news |= old_doubt.is_some() || self.step.adrift.is_some();
             self.mark_write(graph, id, instance, writing, differs, is_news);
         }
         let (cell, step) = (&mut self.cells[id], &self.step);
-        let (store, signal) = (&mut cell.stores[instance as usize], &mut cell.signals[instance as usize]);
+        let (store, signal) =
+            (&mut cell.stores[instance as usize], &mut cell.signals[instance as usize]);
         let is_first = is_news && signal.step != step.number;
         match new {
             Some(new) if is_first => store.old = std::mem::replace(&mut store.now, new),

@@ -33,10 +33,18 @@ impl Engine {
     /// Runs a record at once, with the timers before it. Nothing may be queued, and all must be exact.
     #[inline]
     pub fn run_exact(&mut self, graph: &Graph, record: Arc<Record>) {
-        while let Some(deadline) = self.timers.next(record.stamp.time - 1).filter(|_| !self.has_failed) {
+        self.advance_exact(graph, record.stamp.time - 1);
+        if !self.has_stopped {
+            self.record_step(graph, record);
+        }
+    }
+
+    /// Runs the timers up to this time, on the same terms.
+    #[inline]
+    pub fn advance_exact(&mut self, graph: &Graph, limit: Ticks) {
+        while let Some(deadline) = self.timers.next(limit).filter(|_| !self.has_stopped) {
             self.timer_step(graph, deadline);
         }
-        self.record_step(graph, record);
     }
 
     /// Keeps a record until it is its turn.
@@ -44,7 +52,11 @@ impl Engine {
         let keys = &self.scopes[NODES].keys;
         let turn = |record: &Record| (record.stamp.time, &keys[record.node as usize]);
         let is_last = self.queue.back().is_none_or(|(last, _)| turn(last) <= turn(&record));
-        let place = if is_last { self.queue.len() } else { self.queue.partition_point(|(other, _)| turn(other) <= turn(&record)) };
+        let place = if is_last {
+            self.queue.len()
+        } else {
+            self.queue.partition_point(|(other, _)| turn(other) <= turn(&record))
+        };
         self.scouted = self.scouted.min(place);
         self.queue.insert(place, (record, 0));
     }
@@ -56,8 +68,12 @@ impl Engine {
 
     /// Runs all steps up to this time.
     pub fn advance(&mut self, graph: &Graph, limit: Ticks) {
-        while !self.has_failed {
-            let record = self.queue.front().map(|(record, _)| record.stamp.time.max(self.now)).filter(|time| *time <= limit);
+        while !self.has_stopped {
+            let record = self
+                .queue
+                .front()
+                .map(|(record, _)| record.stamp.time.max(self.now))
+                .filter(|time| *time <= limit);
             let before = record.map_or(limit, |time| time - 1);
             let timer = self.timers.next(before);
             let ghost = self.ghosts.next_to_judge().filter(|time| *time <= timer.unwrap_or(before));
@@ -87,7 +103,9 @@ impl Engine {
             return true;
         }
         let until = time.saturating_add(lookahead);
-        while let Some((record, ticket)) = self.queue.get(self.scouted).filter(|it| lookahead > 0 && it.0.stamp.time <= until) {
+        while let Some((record, ticket)) =
+            self.queue.get(self.scouted).filter(|it| lookahead > 0 && it.0.stamp.time <= until)
+        {
             if *ticket == 0 {
                 self.queue[self.scouted].1 = self.scout_record(graph, &record.clone());
             }
@@ -110,16 +128,23 @@ impl Engine {
     pub(super) fn enlist(&mut self, all: Vec<(Stamp, Option<Arc<Record>>)>) -> Vec<u32> {
         let (mut known, step) = (foldhash::HashMap::default(), self.step.number);
         let actors = Vec::from_iter(all.into_iter().enumerate().map(|(place, (stamp, record))| {
-            let origin = (!stamp.is_exact).then_some((stamp.serial, stamp.delay, stamp.is_wide.then_some(place)));
+            let origin = (!stamp.is_exact).then_some((
+                stamp.serial,
+                stamp.delay,
+                stamp.is_wide.then_some(place),
+            ));
             *known.entry(origin).or_insert_with(|| {
                 self.step.actors.push(Arc::new(Moment { stamp, step, record }));
                 self.step.actors.len() as u32 - 1
             })
         }));
         if let [first, second, ..] = &self.step.actors[..] {
-            let hull = self.step.actors.iter().fold(first.stamp, |hull, other| hull.hull(&other.stamp));
-            let moment = Moment { stamp: Stamp { thread: 0, ..hull }, step, record: first.record.clone() };
-            self.step.several = Some((Arc::new(moment), Arc::new(Cause::Order([first.clone(), second.clone()]))));
+            let hull =
+                self.step.actors.iter().fold(first.stamp, |hull, other| hull.hull(&other.stamp));
+            let moment =
+                Moment { stamp: Stamp { thread: 0, ..hull }, step, record: first.record.clone() };
+            self.step.several =
+                Some((Arc::new(moment), Arc::new(Cause::Order([first.clone(), second.clone()]))));
         }
         actors
     }
@@ -138,14 +163,23 @@ impl Engine {
         if is_late {
             self.drift(graph, &record);
         } else if self.is_troubled {
-            self.step.actors.push(Arc::new(Moment { stamp: record.stamp, step: self.step.number, record: Some(record.clone()) }));
+            self.step.actors.push(Arc::new(Moment {
+                stamp: record.stamp,
+                step: self.step.number,
+                record: Some(record.clone()),
+            }));
         }
         self.step.record = Some(record.clone());
         if record.is_first || self.is_troubled && !self.exists(graph, record.node).is_true() {
             self.make_exist(graph, NODES, record.node);
         }
         for tap in record.shape.taps.iter().filter(|tap| record.is(tap)) {
-            let carried = self.carry(Carried { record: Some(record.clone()), view: tap.view, node: record.node, vague: None });
+            let carried = self.carry(Carried {
+                record: Some(record.clone()),
+                view: tap.view,
+                node: record.node,
+                vague: None,
+            });
             self.emit(graph, tap.input, 0, Truth::sure(true), carried);
         }
         self.complete(graph);
@@ -159,9 +193,13 @@ impl Engine {
         self.is_troubled = true;
         let (serial, latest) = (self.serial(), self.now.max(record.stamp.latest));
         let stamp = Stamp { is_exact: false, ..Stamp::exact(self.now, serial) };
-        let moment = Arc::new(Moment { stamp, step: self.step.number, record: Some(record.clone()) });
+        let moment =
+            Arc::new(Moment { stamp, step: self.step.number, record: Some(record.clone()) });
         let doubt = Arc::new(Cause::Late(moment.clone()));
-        let ghost = Moment::ahead(Stamp { earliest: record.stamp.earliest, latest, is_wide: true, ..stamp }, None);
+        let ghost = Moment::ahead(
+            Stamp { earliest: record.stamp.earliest, latest, is_wide: true, ..stamp },
+            None,
+        );
         let errand = Errand::Ghost { doubt: doubt.clone(), via: None, marks: true, judges: true };
         self.scout(graph, &ghost, self.trails(graph, record), &errand);
         self.step.actors.push(moment);
@@ -188,7 +226,9 @@ impl Engine {
         self.step.carried.clear();
         self.step.record = None;
         if self.step.number > 1 {
-            self.floor = self.floor.max(self.now - if self.is_troubled { self.lookahead() / 2 + 1 } else { 0 });
+            self.floor = self
+                .floor
+                .max(self.now - if self.is_troubled { self.lookahead() / 2 + 1 } else { 0 });
         }
         if self.is_troubled {
             self.step.actors.clear();
@@ -235,19 +275,29 @@ impl Engine {
             }
             (count, idle) = if changed.is_some() { (count + 1, 0) } else { (count, idle + 1) };
             if count > MAX_FOLLOW_UPS {
-                let (name, time) = (&graph.cells[changed.unwrap_or(first)].label, graph.scale.moment(self.now));
-                let message = format!("`{name}` still changes after {MAX_FOLLOW_UPS} steps at {time}");
-                self.fail(Severity::Error.notice(message).help("a block keeps making the event that runs it"));
+                let (name, time) =
+                    (&graph.cells[changed.unwrap_or(first)].label, graph.scale.moment(self.now));
+                let message =
+                    format!("`{name}` still changes after {MAX_FOLLOW_UPS} steps at {time}");
+                self.fail(
+                    Severity::Error
+                        .notice(message)
+                        .help("a block keeps making the event that runs it"),
+                );
             }
             if let Some(all) = doubts.filter(|_| changed.is_none()) {
-                let doubt = all.iter().fold(self.shared_doubt(), |doubt, later| join(doubt, later.held.value.doubt()));
+                let doubt = all.iter().fold(self.shared_doubt(), |doubt, later| {
+                    join(doubt, later.held.value.doubt())
+                });
                 for (later, doubt) in all.iter().filter_map(|later| Some((later, doubt.clone()?))) {
                     self.step.actor = later.actor;
-                    let key = self.scopes[graph.cells[later.cell].scope].keys[later.instance as usize].clone();
+                    let key = self.scopes[graph.cells[later.cell].scope].keys
+                        [later.instance as usize]
+                        .clone();
                     self.smear(graph, later.cell, &key, doubt);
                 }
                 return self.abandon_step();
-            } else if self.has_failed {
+            } else if self.has_stopped {
                 return self.abandon_step();
             }
             self.visit(graph);

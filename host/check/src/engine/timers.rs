@@ -61,8 +61,12 @@ impl List {
     fn unlink(&mut self, instance: Instance) -> Link {
         let link = std::mem::take(&mut self.links[instance as usize]);
         if link.deadline.is_some() {
-            *self.links.get_mut(link.previous as usize).map_or(&mut self.first, |it| &mut it.next) = link.next;
-            *self.links.get_mut(link.next as usize).map_or(&mut self.last, |it| &mut it.previous) = link.previous;
+            *self
+                .links
+                .get_mut(link.previous as usize)
+                .map_or(&mut self.first, |it| &mut it.next) = link.next;
+            *self.links.get_mut(link.next as usize).map_or(&mut self.last, |it| &mut it.previous) =
+                link.previous;
             if self.unscouted == instance {
                 self.unscouted = link.next;
             }
@@ -72,8 +76,10 @@ impl List {
 
     fn append(&mut self, instance: Instance, deadline: Ticks) {
         let previous = std::mem::replace(&mut self.last, instance);
-        self.links[instance as usize] = Link { deadline: Some(deadline), previous, next: NONE, ticket: 0 };
-        *self.links.get_mut(previous as usize).map_or(&mut self.first, |it| &mut it.next) = instance;
+        self.links[instance as usize] =
+            Link { deadline: Some(deadline), previous, next: NONE, ticket: 0 };
+        *self.links.get_mut(previous as usize).map_or(&mut self.first, |it| &mut it.next) =
+            instance;
         if self.unscouted == NONE {
             self.unscouted = instance;
         }
@@ -87,13 +93,23 @@ impl List {
 impl Timers {
     pub fn new(graph: &Graph) -> Self {
         let list = List { links: Vec::new(), first: NONE, last: NONE, unscouted: NONE };
-        let can_wake = graph.closure(graph.timers.iter().map(|timer| timer.fire), |id| graph.followers(id));
-        Self { lists: vec![list; graph.timers.len()], earliest: Ticks::MAX, can_wake: can_wake.into(), ..Self::default() }
+        let can_wake =
+            graph.closure(graph.timers.iter().map(|timer| timer.fire), |id| graph.followers(id));
+        Self {
+            lists: vec![list; graph.timers.len()],
+            earliest: Ticks::MAX,
+            can_wake: can_wake.into(),
+            ..Self::default()
+        }
     }
 
     /// A scope has one more instance.
     pub fn grow(&mut self, graph: &Graph, scope: ScopeId) {
-        let own = self.lists.iter_mut().zip(&graph.timers).filter(|(_, timer)| graph.cells[timer.fire].scope == scope);
+        let own = self
+            .lists
+            .iter_mut()
+            .zip(&graph.timers)
+            .filter(|(_, timer)| graph.cells[timer.fire].scope == scope);
         own.for_each(|(list, _)| list.links.push(Link::default()));
     }
 
@@ -113,7 +129,9 @@ impl Timers {
     pub fn running(&self, timer: usize) -> impl Iterator<Item = (Instance, Ticks)> {
         let list = &self.lists[timer];
         let with_deadline = move |instance| Some((instance, list.deadline(instance)?));
-        std::iter::successors(with_deadline(list.first), move |(it, _)| with_deadline(list.links[*it as usize].next))
+        std::iter::successors(with_deadline(list.first), move |(it, _)| {
+            with_deadline(list.links[*it as usize].next)
+        })
     }
 }
 
@@ -127,7 +145,11 @@ impl Engine {
         // That was while all was exact.
         let serial = self.serial();
         let held = &mut self.store_mut(id, instance).now;
-        let moment = Moment { stamp: Stamp::exact(held.time, serial), step: 0, record: held.witness.record.clone() };
+        let moment = Moment {
+            stamp: Stamp::exact(held.time, serial),
+            step: 0,
+            record: held.witness.record.clone(),
+        };
         held.moment.insert(Arc::new(moment)).clone()
     }
 
@@ -137,7 +159,10 @@ impl Engine {
                 && let instance = list.unscouted
                 && list.deadline(instance).is_some_and(|deadline| deadline <= until)
             {
-                let (armed, carried) = (self.armed(graph, number, instance), self.store(timer.running, instance).now.witness.clone());
+                let (armed, carried) = (
+                    self.armed(graph, number, instance),
+                    self.store(timer.running, instance).now.witness.clone(),
+                );
                 let ticket = self.scout_timer(graph, number, instance, &armed, &carried);
                 let list = &mut self.timers.lists[number];
                 list.links[instance as usize].ticket = ticket;
@@ -174,9 +199,16 @@ impl Engine {
     fn fire_in_doubt(&mut self, graph: &Graph, due: &[(usize, Instance)], tickets: &mut Vec<u64>) {
         let mut all = Vec::from_iter(due.iter().map(|&(timer, instance)| {
             let via = Via { timer, armed: self.armed(graph, timer, instance) };
-            (via, instance, self.store(graph.timers[timer].running, instance).now.witness.clone(), None)
+            (
+                via,
+                instance,
+                self.store(graph.timers[timer].running, instance).now.witness.clone(),
+                None,
+            )
         }));
-        while let Some(entry) = self.timers.phantoms.first_entry().filter(|entry| entry.key().0 == self.now) {
+        while let Some(entry) =
+            self.timers.phantoms.first_entry().filter(|entry| entry.key().0 == self.now)
+        {
             let ((_, ticket), Phantom { via, instance, carried, doubt }) = entry.remove_entry();
             let timer = &graph.timers[via.timer];
             let scope = graph.cells[timer.fire].scope;
@@ -189,7 +221,9 @@ impl Engine {
                 all.push((via, instance, carried, Some(doubt)));
             }
         }
-        let moments = all.iter().map(|(via, ..)| (via.armed.stamp.after(graph.timers[via.timer].delay), via.armed.record.clone()));
+        let moments = all.iter().map(|(via, ..)| {
+            (via.armed.stamp.after(graph.timers[via.timer].delay), via.armed.record.clone())
+        });
         let actors = self.enlist(moments.collect());
         self.step.may_coincide = all.iter().fold(None, |doubt, (.., own)| join(doubt, own.clone()));
         if self.lookahead() > 0 && !all.is_empty() {
@@ -200,7 +234,8 @@ impl Engine {
             let timer = &graph.timers[via.timer];
             self.step.actor = actor;
             let value = Some(phantom.is_none());
-            let doubt = phantom.or_else(|| self.doubt_about(graph, timer.running, Some(instance), None));
+            let doubt =
+                phantom.or_else(|| self.doubt_about(graph, timer.running, Some(instance), None));
             let carried = self.carry(carried);
             self.emit(graph, timer.fire, instance, Truth { value, doubt }, carried);
         }
@@ -210,22 +245,40 @@ impl Engine {
     pub(super) fn run_timer(&mut self, graph: &Graph, number: usize, instance: Instance) {
         let timer = &graph.timers[number];
         let (id, fires) = (timer.running, self.presence(timer.fire, instance));
-        let stops = timer.cancel.map_or(Truth::sure(false), |cancel| self.presence(cancel, instance));
-        let starts = self.presence(timer.arm, instance).and(|| stops.clone().negated()).and(|| match timer.arming {
-            Arming::Latest => Truth::sure(true),
-            Arming::Bounded => {
-                let is_near = |_: &Doubt| self.doubt_about(graph, id, Some(instance), None).is_some();
-                fires.clone().negated().doubted(self.step.may_coincide.clone().filter(is_near))
-            }
-            Arming::First => {
-                let runs = self.timers.lists[number].deadline(instance).is_some();
-                let doubt = self.doubt_about(graph, id, Some(instance), Some(runs).filter(|_| !fires.is_possible()));
-                Truth { value: Some(!runs), doubt: join(doubt, fires.doubt.clone()) }
-            }
-        });
+        let stops =
+            timer.cancel.map_or(Truth::sure(false), |cancel| self.presence(cancel, instance));
+        let starts =
+            self.presence(timer.arm, instance).and(|| stops.clone().negated()).and(|| match timer
+                .arming
+            {
+                Arming::Latest => Truth::sure(true),
+                Arming::Bounded => {
+                    let is_near =
+                        |_: &Doubt| self.doubt_about(graph, id, Some(instance), None).is_some();
+                    fires.clone().negated().doubted(self.step.may_coincide.clone().filter(is_near))
+                }
+                Arming::First => {
+                    let runs = self.timers.lists[number].deadline(instance).is_some();
+                    let doubt = self.doubt_about(
+                        graph,
+                        id,
+                        Some(instance),
+                        Some(runs).filter(|_| !fires.is_possible()),
+                    );
+                    Truth { value: Some(!runs), doubt: join(doubt, fires.doubt.clone()) }
+                }
+            });
         if fires.is_possible() && !starts.is_surely(true) {
-            let new = fires.is_true().then(|| self.held(Datum::Bool(false).into(), self.carried(timer.fire, instance)));
-            self.write(graph, id, instance, new, Writing { doubt: fires.doubt, value: Some(false), is_expiry: true });
+            let new = fires
+                .is_true()
+                .then(|| self.held(Datum::Bool(false).into(), self.carried(timer.fire, instance)));
+            self.write(
+                graph,
+                id,
+                instance,
+                new,
+                Writing { doubt: fires.doubt, value: Some(false), is_expiry: true },
+            );
         }
         if stops.is_possible() {
             self.stop_timer(graph, number, instance, &stops);
@@ -235,26 +288,41 @@ impl Engine {
         }
     }
 
-    pub(super) fn stop_timer(&mut self, graph: &Graph, number: usize, instance: Instance, stops: &Truth) -> bool {
+    pub(super) fn stop_timer(
+        &mut self,
+        graph: &Graph,
+        number: usize,
+        instance: Instance,
+        stops: &Truth,
+    ) -> bool {
         let timer = &graph.timers[number];
         let mut new = None;
         if stops.is_true() {
             self.unlink(graph, number, instance, stops);
-            new = Some(self.held(Datum::Bool(false).into(), timer.cancel.map_or(NONE, |it| self.carried(it, instance))));
+            new = Some(self.held(
+                Datum::Bool(false).into(),
+                timer.cancel.map_or(NONE, |it| self.carried(it, instance)),
+            ));
         }
         self.write(graph, timer.running, instance, new, Writing::of(false, stops.doubt.clone()))
     }
 
     fn start_timer(&mut self, graph: &Graph, number: usize, instance: Instance, starts: Truth) {
         let timer = &graph.timers[number];
-        let (held, deadline) = (self.held(Datum::Bool(true).into(), self.carried(timer.arm, instance)), self.now + timer.delay);
+        let (held, deadline) = (
+            self.held(Datum::Bool(true).into(), self.carried(timer.arm, instance)),
+            self.now + timer.delay,
+        );
         if let Some(moment) = &held.moment {
             self.expect_error(moment.stamp.error(), deadline);
         }
         let new = match (&starts.doubt, held.moment.clone()) {
             (Some(doubt), Some(armed)) if !starts.is_true() => {
                 let via = Via { timer: number, armed };
-                self.add_phantom(graph, Phantom { via, instance, carried: held.witness, doubt: doubt.clone() });
+                self.add_phantom(
+                    graph,
+                    Phantom { via, instance, carried: held.witness, doubt: doubt.clone() },
+                );
                 None
             }
             _ => {
@@ -271,15 +339,25 @@ impl Engine {
     #[inline]
     fn unlink(&mut self, graph: &Graph, number: usize, instance: Instance, event: &Truth) {
         let link = self.timers.lists[number].unlink(instance);
-        if link.deadline.is_some() && let Some(own) = self.moment().cloned() {
+        if link.deadline.is_some()
+            && let Some(own) = self.moment().cloned()
+        {
             self.tickets.remove(&link.ticket);
             let (timer, armed) = (&graph.timers[number], self.armed(graph, number, instance));
             let due = Moment::ahead(armed.stamp.after(timer.delay), armed.record.clone());
-            let race = [[armed.clone(), own.clone()], [own, due]].into_iter().find(|[a, b]| !a.is_before(b) && !Arc::ptr_eq(a, b));
-            let doubt = join(join(event.doubt.clone(), self.step.adrift.clone()), race.map(|two| Arc::new(Cause::Order(two))));
+            let race = [[armed.clone(), own.clone()], [own, due]]
+                .into_iter()
+                .find(|[a, b]| !a.is_before(b) && !Arc::ptr_eq(a, b));
+            let doubt = join(
+                join(event.doubt.clone(), self.step.adrift.clone()),
+                race.map(|two| Arc::new(Cause::Order(two))),
+            );
             if let Some(doubt) = doubt {
                 let carried = self.store(timer.running, instance).now.witness.clone();
-                self.add_phantom(graph, Phantom { via: Via { timer: number, armed }, instance, carried, doubt });
+                self.add_phantom(
+                    graph,
+                    Phantom { via: Via { timer: number, armed }, instance, carried, doubt },
+                );
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use super::parser::Parser;
 use super::tokens::Token;
-use super::{Action, Declarations, Deed, Definition, Form, Name, Sort, Statement, Target, Tree, Type};
+use super::{
+    Action, Declarations, Deed, Definition, Form, Name, Sort, Statement, Target, Tree, Type,
+};
 use crate::datum::Datum;
 use crate::source::{Mistake, Result, offer};
 
@@ -80,17 +82,34 @@ impl Parser {
         } else if self.keyword("forget") || self.sees(1, "(") && self.takes("forget") {
             all.forgets.push(self.expression()?);
             self.expect(";", END)?;
-        } else if (self.sees_name(1) || matches!(self.peek(1), Token::Literal(_))) && self.takes("nodes") {
+        } else if (self.sees_name(1) || matches!(self.peek(1), Token::Literal(_)))
+            && self.takes("nodes")
+        {
             all.nodes.extend(self.list(";", |parser| {
                 let first = parser.expression()?;
                 Ok((first, parser.takes("..").then(|| parser.expression()).transpose()?))
             })?);
-        } else if self.sees_name(0) && self.sees_name(1) && !self.sees(1, "pr") && !self.sees(1, "prob") {
-            let words = ["import", "const", "var", "event", "condition", "alarm", "property", "nodes", "forget"];
+        } else if self.sees_name(0)
+            && self.sees_name(1)
+            && !self.sees(1, "pr")
+            && !self.sees(1, "prob")
+        {
+            let words = [
+                "import",
+                "const",
+                "var",
+                "event",
+                "condition",
+                "alarm",
+                "property",
+                "nodes",
+                "forget",
+            ];
             return Err(self.not_among(&words, "declaration"));
         } else {
             let guard = self.expression()?;
-            let help = "a block is `E -> { v = x; }`; anything else starts with a word such as `alarm`";
+            let help =
+                "a block is `E -> { v = x; }`; anything else starts with a word such as `alarm`";
             self.expect("->", help).map_err(|mistake| Mistake { help: help.into(), ..mistake })?;
             all.blocks.push((guard, self.braces(Self::statement)?));
         }
@@ -99,7 +118,8 @@ impl Parser {
 
     fn head(&mut self, sort: Sort, is_pedl: bool) -> Result<Definition> {
         let name = self.name("give it a name")?;
-        let index = |parser: &mut Self| parser.name("an index is `i` for the node, or the name of a key");
+        let index =
+            |parser: &mut Self| parser.name("an index is `i` for the node, or the name of a key");
         let indices = if self.takes("[") { self.list("]", index)? } else { Vec::new() };
         Ok(Definition { sort, name, indices, body: None, is_pedl })
     }
@@ -142,7 +162,9 @@ impl Parser {
         } else if self.takes("watch") {
             all.definitions.extend(self.list(";", |parser| parser.head(Sort::Watched, true))?);
         } else {
-            return Err(self.not_among(&["event", "condition", "const", "watch"], "PEDL declaration"));
+            return Err(
+                self.not_among(&["event", "condition", "const", "watch"], "PEDL declaration")
+            );
         }
         Ok(())
     }
@@ -171,9 +193,14 @@ impl Parser {
         let name = self.name(help)?;
         let (target, values) = if is_call {
             let has_arguments = self.takes("(") && !self.takes(")");
-            (Target::Handler, if has_arguments { self.list(")", Self::expression)? } else { Vec::new() })
+            (
+                Target::Handler,
+                if has_arguments { self.list(")", Self::expression)? } else { Vec::new() },
+            )
         } else if is_switch {
-            let form = Form::Literal(Datum::Bool(self.one_of(&[("on", true), ("off", false)], "setting")?));
+            let form = Form::Literal(Datum::Bool(
+                self.one_of(&[("on", true), ("off", false)], "setting")?,
+            ));
             (Target::Group, vec![Tree { form, span: self.last_span() }])
         } else {
             self.expect("=", help)?;

@@ -182,7 +182,8 @@ impl Parser {
         if !self.takes("]") {
             self.expect(")", help)?;
         }
-        let bound = self.takes("<").then(|| self.nested(|parser| parser.arithmetic(2))).transpose()?;
+        let bound =
+            self.takes("<").then(|| self.nested(|parser| parser.arithmetic(2))).transpose()?;
         Ok(Form::Interval { ends: [open, close].into(), bound: bound.map(Box::new) })
     }
 

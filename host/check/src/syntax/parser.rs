@@ -77,11 +77,14 @@ impl Parser {
             Token::Duration(_) => "a duration".into(),
             Token::End => "the end of the file".into(),
         };
-        let follows_a_number = self.at > 0 && matches!(self.tokens.get(self.at - 1), Some((Token::Literal(_), _)));
+        let follows_a_number =
+            self.at > 0 && matches!(self.tokens.get(self.at - 1), Some((Token::Literal(_), _)));
         let help = match &*found {
             "`=`" if wanted != "a name" => "to compare, write `==`",
             "`and`" | "`or`" => "the connectives are `&&`, `||`, `!` and `->`",
-            "`s`" | "`ms`" | "`us`" | "`min`" if follows_a_number => "write no space before a unit, as in 5s",
+            "`s`" | "`ms`" | "`us`" | "`min`" if follows_a_number => {
+                "write no space before a unit, as in 5s"
+            }
             _ => help,
         };
         self.span().mistake(format!("expected {wanted}, but found {found}"), help)
@@ -98,7 +101,11 @@ impl Parser {
     }
 
     /// Items with commas between them, and then `close`.
-    pub fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.takes(",") {
             items.push(item(self)?);

@@ -43,7 +43,8 @@ pub fn split(text: &str, file: usize) -> Result<Vec<(Token, Span)>> {
         let rest = &text[start..];
         let span = |length| Span { file, start, end: start + length };
         let follows_a_name = tokens.last().is_some_and(|(token, span)| {
-            span.end == start && matches!(token, Token::Word(_) | Token::Quoted(_) | Token::Sign("]"))
+            span.end == start
+                && matches!(token, Token::Word(_) | Token::Quoted(_) | Token::Sign("]"))
         });
         let (token, length) = if first.is_whitespace() {
             (None, first.len_utf8())
@@ -70,7 +71,9 @@ pub fn split(text: &str, file: usize) -> Result<Vec<(Token, Span)>> {
         } else if let Some(sign) = SIGNS.into_iter().find(|sign| rest.starts_with(sign)) {
             (Some(Token::Sign(sign)), sign.len())
         } else {
-            return Err(span(first.len_utf8()).mistake("this character has no meaning here", stray(first)));
+            return Err(
+                span(first.len_utf8()).mistake("this character has no meaning here", stray(first))
+            );
         };
         tokens.extend(token.map(|token| (token, span(length))));
         start += length;
@@ -123,11 +126,18 @@ fn number(text: &str, span: Span) -> Result<Token> {
         let integer = i64::from_str_radix(digits, radix).map_err(|_| too_large())?;
         return Ok(Token::Literal(Datum::Int(integer)));
     } else if let Ok(float) = text.parse::<f64>() {
-        return float.is_finite().then_some(Token::Literal(Datum::Float(float))).ok_or_else(too_large);
+        return float
+            .is_finite()
+            .then_some(Token::Literal(Datum::Float(float)))
+            .ok_or_else(too_large);
     }
-    let in_unit = |(unit, size): (&str, f64)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * size);
+    let in_unit =
+        |(unit, size): (&str, f64)| Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * size);
     let help = "a duration ends in ns, us, ms, s, min, h or d, as in 1.5ms";
     let nanos = UNITS.into_iter().find_map(in_unit);
-    let nanos = nanos.ok_or_else(|| span.mistake("this is neither a number nor a duration", help))?;
-    (nanos < 1e18).then(|| Token::Duration(Duration::from_nanos(nanos.round() as u64))).ok_or_else(too_large)
+    let nanos =
+        nanos.ok_or_else(|| span.mistake("this is neither a number nor a duration", help))?;
+    (nanos < 1e18)
+        .then(|| Token::Duration(Duration::from_nanos(nanos.round() as u64)))
+        .ok_or_else(too_large)
 }

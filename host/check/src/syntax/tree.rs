@@ -28,8 +28,15 @@ pub enum Form {
     Arithmetic(Arithmetic, Box<[Tree; 2]>),
     Compare(Relation, Box<[Tree; 2]>),
     Choose(Box<[Tree; 3]>),
-    Interval { ends: Box<[Tree; 2]>, bound: Option<Box<Tree>> },
-    Probability { event: Box<Tree>, above: bool, arguments: Vec<Argument> },
+    Interval {
+        ends: Box<[Tree; 2]>,
+        bound: Option<Box<Tree>>,
+    },
+    Probability {
+        event: Box<Tree>,
+        above: bool,
+        arguments: Vec<Argument>,
+    },
     /// Operands whose grouping depends on what they are.
     Chain(Box<Tree>, Vec<(Connective, Tree)>),
     /// What a chain becomes.
@@ -67,40 +74,53 @@ impl Tree {
 
     /// The name, if it is nothing more.
     pub fn bare(&self) -> Option<&Name> {
-        let is_bare = |it: &&Reference| it.indices.is_empty() && it.arguments.is_none() && !it.is_primed;
+        let is_bare =
+            |it: &&Reference| it.indices.is_empty() && it.arguments.is_none() && !it.is_primed;
         self.reference().filter(is_bare).map(|reference| &reference.name)
     }
 
     pub fn children(&self) -> Vec<&Self> {
         match &self.form {
             Form::Literal(_) | Form::Duration(_) => Vec::new(),
-            Form::Percent(one) | Form::Field(one, _) | Form::Not(one) | Form::Negative(one) => vec![one],
+            Form::Percent(one) | Form::Field(one, _) | Form::Not(one) | Form::Negative(one) => {
+                vec![one]
+            }
             Form::Reference(Reference { indices, arguments, .. }) => {
                 indices.iter().chain(arguments.iter().flatten().map(|it| &it.value)).collect()
             }
-            Form::Arithmetic(_, two) | Form::Compare(_, two) | Form::Joined(_, two) => two.iter().collect(),
+            Form::Arithmetic(_, two) | Form::Compare(_, two) | Form::Joined(_, two) => {
+                two.iter().collect()
+            }
             Form::Choose(three) => three.iter().collect(),
             Form::Interval { ends, bound } => ends.iter().chain(bound.as_deref()).collect(),
             Form::Probability { event, arguments, .. } => {
                 [&**event].into_iter().chain(arguments.iter().map(|it| &it.value)).collect()
             }
-            Form::Chain(first, rest) => [&**first].into_iter().chain(rest.iter().map(|it| &it.1)).collect(),
+            Form::Chain(first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|it| &it.1)).collect()
+            }
         }
     }
 
     pub fn children_mut(&mut self) -> Vec<&mut Self> {
         match &mut self.form {
             Form::Literal(_) | Form::Duration(_) => Vec::new(),
-            Form::Percent(one) | Form::Field(one, _) | Form::Not(one) | Form::Negative(one) => vec![one],
-            Form::Reference(Reference { indices, arguments, .. }) => {
-                indices.iter_mut().chain(arguments.iter_mut().flatten().map(|it| &mut it.value)).collect()
+            Form::Percent(one) | Form::Field(one, _) | Form::Not(one) | Form::Negative(one) => {
+                vec![one]
             }
-            Form::Arithmetic(_, two) | Form::Compare(_, two) | Form::Joined(_, two) => two.iter_mut().collect(),
+            Form::Reference(Reference { indices, arguments, .. }) => indices
+                .iter_mut()
+                .chain(arguments.iter_mut().flatten().map(|it| &mut it.value))
+                .collect(),
+            Form::Arithmetic(_, two) | Form::Compare(_, two) | Form::Joined(_, two) => {
+                two.iter_mut().collect()
+            }
             Form::Choose(three) => three.iter_mut().collect(),
             Form::Interval { ends, bound } => ends.iter_mut().chain(bound.as_deref_mut()).collect(),
-            Form::Probability { event, arguments, .. } => {
-                [&mut **event].into_iter().chain(arguments.iter_mut().map(|it| &mut it.value)).collect()
-            }
+            Form::Probability { event, arguments, .. } => [&mut **event]
+                .into_iter()
+                .chain(arguments.iter_mut().map(|it| &mut it.value))
+                .collect(),
             Form::Chain(first, rest) => {
                 [&mut **first].into_iter().chain(rest.iter_mut().map(|it| &mut it.1)).collect()
             }
@@ -194,10 +214,13 @@ impl Declarations {
                 others.extend(reference.indices.iter_mut().chain(arguments).chain(value));
             }
         }
-        others.extend(self.nodes.iter_mut().flat_map(|(first, last)| [first].into_iter().chain(last)));
+        others.extend(
+            self.nodes.iter_mut().flat_map(|(first, last)| [first].into_iter().chain(last)),
+        );
         let deeds = self.actions.iter_mut().flat_map(|action| &mut action.deeds);
         others.extend(deeds.flat_map(|deed| &mut deed.values));
-        let bodies = self.definitions.iter_mut().filter_map(|it| Some((it.body.as_mut()?, it.is_pedl)));
+        let bodies =
+            self.definitions.iter_mut().filter_map(|it| Some((it.body.as_mut()?, it.is_pedl)));
         bodies.chain(others.into_iter().map(|tree| (tree, false))).collect()
     }
 }

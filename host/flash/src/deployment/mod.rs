@@ -35,6 +35,8 @@ pub struct Deployment {
 /// What a capture needs of a deployment.
 #[derive(Debug, Default)]
 pub struct Listening {
+    /// The id of each node that it names.
+    pub nodes: Vec<u16>,
     /// Each port once.
     pub taps: Vec<Tap>,
     /// The images that are at hand and use motetrace.
@@ -200,6 +202,7 @@ impl Deployment {
         for node in &self.file.node {
             let (id, request) = (*node.id.get_ref(), self.request(node, &Request::default()));
             let image = self.image_at_hand(node, &mut all)?;
+            all.nodes.push(id);
             if !self.file.has_cable(node) {
                 continue;
             }

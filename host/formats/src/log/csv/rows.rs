@@ -53,9 +53,16 @@ impl Rows {
                 origin: Origin::Row,
                 ..Point::default()
             }));
-            let catalogue =
-                Catalogue { name: into.name.clone(), points: into.points.clone(), controls: None };
+            let catalogue = Catalogue {
+                name: into.name.clone(),
+                points: into.points.clone(),
+                is_complete: true,
+                controls: None,
+            };
             into.state(Fact::Catalogue(Arc::new(catalogue)));
+        }
+        if layout.error.is_some() || layout.kind.is_some() {
+            into.state(Fact::Inexact);
         }
         if layout.error.is_some_and(|error| header.is_bare(error.column)) {
             let message = format!(

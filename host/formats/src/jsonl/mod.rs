@@ -1,7 +1,11 @@
 //! One JSON object a line, for programs. `docs/output.md` lists the fields.
 
+mod findings;
+
 use crate::Hex;
-use motetrace_events::{Event, Item, Kind, Node, NodeTotals, Phase, Place, Summary, Value};
+use motetrace_events::{
+    Alarm, Event, Item, Kind, Node, NodeTotals, Phase, Place, Report, Summary, Value,
+};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::io::{self, Write};
 use std::time::Duration;
@@ -11,9 +15,18 @@ pub fn item(output: &mut impl Write, item: &Item) -> io::Result<()> {
     line(output, &Json(item))
 }
 
+/// Writes an alarm.
+pub fn alarm(output: &mut impl Write, alarm: &Alarm) -> io::Result<()> {
+    line(output, &Json(alarm))
+}
+
 /// Writes the last line.
-pub fn summary(output: &mut impl Write, summary: &Summary) -> io::Result<()> {
-    line(output, &Json(summary))
+pub fn summary(
+    output: &mut impl Write,
+    summary: &Summary,
+    report: Option<&Report>,
+) -> io::Result<()> {
+    line(output, &Json((summary, report)))
 }
 
 /// Writes where a simulated mote's serial port is.
@@ -143,11 +156,12 @@ impl Serialize for Json<&Node> {
     }
 }
 
-impl Serialize for Json<&Summary> {
+impl Serialize for Json<(&Summary, Option<&Report>)> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let summary = self.0;
+        let (summary, report) = self.0;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("kind", "summary")?;
+        report.map_or(Ok(()), |report| findings::report_fields(&mut map, report))?;
         let utc = |start| humantime::format_rfc3339_micros(start).to_string();
         where_known(&mut map, "start_utc", summary.start.map(utc))?;
         total_fields(&mut map, &summary.total())?;

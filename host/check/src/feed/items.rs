@@ -1,0 +1,143 @@
+//! Makes records and losses of items.
+
+use super::Feed;
+use crate::engine::{LossKind, OwnClock, Stamp};
+use crate::scale::Ticks;
+use crate::shapes;
+use motetrace_events::{Event, Gap, Item, Kind, Origin, Place};
+use std::sync::Arc;
+
+/// An error is allowed for in all steps so long before its item, since the next may be larger.
+const ERROR_LASTS: std::time::Duration = std::time::Duration::from_secs(1);
+
+impl Feed {
+    #[inline]
+    pub fn item(&mut self, item: &Item) {
+        let (number, scale) = (self.sender(&item.node), self.graph.scale);
+        let time = item.time.map_or(self.now, |time| scale.ticks(time));
+        let mut stamp = Stamp::exact(time, self.serial());
+        if let Some(error) = item.error.filter(|error| !error.is_zero()) {
+            let error = scale.ticks(error).max(1);
+            (stamp.earliest, stamp.latest, stamp.is_exact) =
+                ((time - error).max(0), time + error, false);
+            self.expect_error(error, time + scale.ticks(ERROR_LASTS));
+        }
+        if !matches!(&item.kind, Kind::Event(event) if event.point.origin == Origin::Probe) {
+            if self.sources[number].open_gap.is_some()
+                && !matches!(item.kind, Kind::Gap(Gap { until: None, .. }))
+            {
+                self.close_gap(number, stamp.latest, true);
+            }
+            if self.ahead.is_some() {
+                self.hear_of(number);
+            }
+            let sender = &mut self.sources[number];
+            // What comes out of its node's order has no place in it.
+            stamp.thread =
+                if time >= sender.last && item.recovered == 0 { number as u32 + 1 } else { 0 };
+            (sender.last, sender.error) = (sender.last.max(time), stamp.latest - time);
+        }
+        match &item.kind {
+            Kind::Gap(gap) => self.gap(number, gap, stamp),
+            _ => self.record(number, item, stamp),
+        }
+        if self.beginning.is_log {
+            self.follow_log(time);
+        }
+    }
+
+    /// What the copy took for silence was none.
+    pub(super) fn hear_of(&mut self, number: usize) {
+        self.ahead.take_if(|ahead| ahead.silences.contains_key(&number));
+    }
+
+    fn gap(&mut self, number: usize, gap: &Gap, stamp: Stamp) {
+        let is_before = gap.place == Place::BeforeFirstFrame
+            && self.beginning.midway
+            && stamp.earliest <= self.graph.scale.ticks(self.beginning.time);
+        let kind = if is_before { LossKind::Before } else { LossKind::Gap(gap.lost, gap.place) };
+        match gap.until.map(|until| self.graph.scale.ticks(until).max(stamp.time)) {
+            _ if gap.lost == Some(0) => {}
+            Some(until) => {
+                let latest = until + self.sources[number].error;
+                self.lose(number, (stamp.time, kind), Stamp { latest, ..stamp }, [true; 2]);
+            }
+            None => {
+                self.is_inexact = true;
+                self.sources[number].open_gap.get_or_insert((stamp, kind, None));
+            }
+        }
+    }
+
+    /// The gap of unknown length ends by this time.
+    pub(super) fn close_gap(&mut self, number: usize, latest: Ticks, is_inside: bool) {
+        if let Some((stamp, kind, _)) = self.sources[number].open_gap.take() {
+            let kind = if is_inside { kind } else { LossKind::After };
+            self.lose(
+                number,
+                (stamp.time, kind),
+                Stamp { latest: latest.max(stamp.latest), ..stamp },
+                [true; 2],
+            );
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, number: usize, item: &Item, mut stamp: Stamp) {
+        let (graph, sender) = (&self.graph, &mut self.sources[number]);
+        let is_first = !std::mem::replace(&mut sender.has_had_record, true);
+        let made = match &item.kind {
+            Kind::Event(event) if graph.patterns.is_empty() || !is_a_line(event) => None,
+            Kind::Event(event) => {
+                let taps = self.shapes.of(graph, &event.point).taps.clone();
+                Some(shapes::text(graph, &event.point.name, None, taps))
+            }
+            Kind::Boot(boot) => Some(shapes::boot(graph, boot.number)),
+            Kind::Text(line) => {
+                Some(shapes::text(graph, &line.text, line.location.clone(), Vec::new()))
+            }
+            Kind::Packet(_) | Kind::Gap(_) => Some(Default::default()),
+        };
+        let (shape, values, boot, cycles) = match (&made, &item.kind) {
+            (Some((shape, values)), _) => (shape, values, None, None),
+            (None, Kind::Event(event)) => {
+                (self.shapes.of(graph, &event.point), &event.values, event.boot, event.cycles)
+            }
+            (None, _) => return,
+        };
+        if shape.taps.is_empty() && !is_first {
+            return;
+        }
+        if let (Some(boot), Some(cycles), Some(_)) = (boot, cycles, graph.scale.cycles(0)) {
+            stamp.clock = Ticks::try_from(cycles)
+                .ok()
+                .filter(|it| *it < crate::scale::LAST_TICK)
+                .map(|cycles| OwnClock { boot, offset: stamp.time - cycles });
+        }
+        let mut shared = self.engine.blank();
+        let record = Arc::make_mut(&mut shared);
+        if !Arc::ptr_eq(&record.shape, shape) {
+            record.shape = shape.clone();
+        }
+        record.values.clone_from(values);
+        (record.node, record.stamp, record.is_first) = (sender.instance, stamp, is_first);
+        (record.time, record.error, record.boot, record.cycles) =
+            (item.time, item.error, boot, cycles);
+        if self.beginning.is_log && !self.is_inexact && !self.engine.is_troubled() {
+            return self.engine.run_exact(graph, shared);
+        }
+        if let Some(ahead) = &mut self.ahead {
+            ahead.engine.enqueue(shared.clone());
+        }
+        self.engine.enqueue(shared);
+    }
+}
+
+/// A printed line that is one identifier has become an event, but a pattern may be meant for it.
+fn is_a_line(event: &Event) -> bool {
+    let point = &event.point;
+    event.boot.is_none()
+        && event.cycles.is_none()
+        && point.arguments.is_empty()
+        && point.origin == Origin::Trace
+}

@@ -1,0 +1,46 @@
+use crate::checking::{Checking, Pace};
+use crate::options::{Decoding, Showing};
+use crate::printer::Printer;
+use crate::window::Narrowing;
+use motetrace_pipeline::Replay;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Check a capture or a log against a MEDL script
+///
+/// The exit status is 0 if the script holds, 1 if it is violated, and 3 if the trace cannot tell.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  motetrace check surge.medl run.mcap --junit report.xml")]
+#[command(mut_arg("nodes", |nodes| nodes.help("Check only these nodes")))]
+#[command(mut_arg("names", |names| names.help("Beside the alarms, show the events with these names; '*' is all")))]
+pub struct Arguments {
+    /// The script
+    #[arg(value_name = "SPEC")]
+    check: PathBuf,
+    /// Files, gzipped or not, or - for standard input; each run is checked afresh
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Firmware whose table the input does not hold
+    #[arg(long = "elf", value_name = "ELF")]
+    elfs: Vec<PathBuf>,
+    #[command(flatten)]
+    checking: Checking,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
+    showing: Showing,
+    #[command(flatten)]
+    decoding: Decoding,
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { check, inputs, elfs, checking, narrowing, showing, decoding } = arguments;
+    let mut printer = Printer::new(&showing)?;
+    printer.shows_items = !showing.names.is_empty();
+    let script = checking.load(Some(check))?;
+    let mut check = checking.begin(script, Pace::Stored { nodes: showing.nodes })?;
+    let (as_captures, options) = (decoding.as_captures(), decoding.options());
+    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let summary = check.around(&mut printer, |view| replay.run(view))?;
+    check.finish(printer, summary)
+}

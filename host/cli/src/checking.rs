@@ -1,0 +1,145 @@
+//! What the subcommands that check a run share.
+
+use crate::printer::{Printer, notice};
+use anyhow::{Context, ensure};
+use motetrace_check::{Checker, Script, Settings};
+use motetrace_events::{Node, Summary};
+use motetrace_formats::junit;
+use motetrace_pipeline::{BackEnd, Error, Specification, Through, View};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use tempfile::NamedTempFile;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Checking")]
+pub struct Checking {
+    /// What the script's events are in the firmware [default: the .pedl file beside the script]
+    #[arg(long, value_name = "FILE", requires = "check")]
+    pedl: Option<PathBuf>,
+    /// What the script's actions do [default: the .sadl file beside the script]
+    #[arg(long, value_name = "FILE", requires = "check")]
+    sadl: Option<PathBuf>,
+    /// Give a constant of the script another value
+    #[arg(long = "set", value_name = "NAME=VALUE", requires = "check")]
+    constants: Vec<String>,
+    /// End at the first alarm that is certain
+    #[arg(long, requires = "check")]
+    fail_fast: bool,
+    /// Let a property hold that the run has never put to the test
+    #[arg(long, requires = "check")]
+    allow_unexercised: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE", requires = "check")]
+    junit: Option<PathBuf>,
+}
+
+/// For a run that is under way.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Checking")]
+pub struct LiveChecking {
+    /// Check the run against a MEDL script; the exit status is then its verdict
+    #[arg(long, value_name = "SPEC")]
+    pub check: Option<PathBuf>,
+    /// Send the script's actions to the motes
+    #[arg(long, requires = "check")]
+    pub steer: bool,
+    #[command(flatten)]
+    pub checking: Checking,
+}
+
+/// What kind of run is checked.
+pub enum Pace {
+    /// With the only nodes that count, if there are any.
+    Stored { nodes: Vec<Node> },
+    /// With whether someone waits for its alarms, and whether it is steered.
+    Running { is_watched: bool, steer: bool },
+}
+
+/// A run's checker, if it has one.
+pub struct Check {
+    checker: Option<Checker>,
+    /// It is made first, so that a wrong path does not show only after the run.
+    junit: Option<(NamedTempFile, PathBuf)>,
+}
+
+fn unwritable(path: &Path, cause: &std::io::Error) -> String {
+    format!(
+        "cannot write {}: {}\n  help: give --junit a file in a folder that you may write to",
+        path.display(),
+        cause.kind()
+    )
+}
+
+fn draft(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
+    let holds_other = std::fs::File::open(path).is_ok_and(|mut file| {
+        let mut first = [b'<'];
+        std::io::Read::read(&mut file, &mut first).is_err() || first != [b'<']
+    });
+    ensure!(
+        !holds_other,
+        "{} is there, and is no XML file\n  help: give --junit another name",
+        path.display()
+    );
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let file = tempfile::Builder::new()
+        .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path));
+    Ok((file.map_err(|cause| anyhow::anyhow!(unwritable(path, &cause)))?, path.into()))
+}
+
+impl Checking {
+    pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
+        let (pedl, sadl, constants) =
+            (self.pedl.clone(), self.sadl.clone(), self.constants.clone());
+        let script =
+            medl.map(|medl| Specification { medl, pedl, sadl, constants }.load()).transpose()?;
+        script.iter().flat_map(Script::warnings).for_each(|warning| notice(&warning));
+        Ok(script)
+    }
+
+    pub fn begin(&self, script: Option<Script>, pace: Pace) -> anyhow::Result<Check> {
+        let Self { fail_fast, allow_unexercised, .. } = *self;
+        let usual = Settings { fail_fast, allow_unexercised, ..Settings::default() };
+        let settings = match pace {
+            Pace::Stored { nodes } => Settings { nodes, ..usual },
+            Pace::Running { is_watched, steer } => {
+                Settings { is_prompt: is_watched || steer, will_steer: steer, ..usual }
+            }
+        };
+        let checker = script.map(|script| Checker::new(script, settings));
+        Ok(Check { checker, junit: self.junit.as_deref().map(draft).transpose()? })
+    }
+}
+
+impl Check {
+    pub fn back_end(&mut self) -> Option<&mut dyn BackEnd> {
+        self.checker.as_mut().map(|checker| checker as &mut dyn BackEnd)
+    }
+
+    /// Runs something whose view waits for the checker.
+    pub fn around<T>(&mut self, printer: &mut Printer, run: impl FnOnce(&mut dyn View) -> T) -> T {
+        match &mut self.checker {
+            Some(checker) => run(&mut Through::new(checker, printer)),
+            None => run(printer),
+        }
+    }
+
+    /// Prints the last alarms and the summary.
+    pub fn finish(self, mut printer: Printer, summary: Summary) -> anyhow::Result<ExitCode> {
+        let Some(mut checker) = self.checker else { return Ok(printer.finish(summary, None)?) };
+        let mut found = Vec::new();
+        let report = checker.finish(&mut found);
+        found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
+        let Some(report) = report else {
+            printer.pause().map_err(Error::View)?;
+            return Ok(crate::FAILED.into());
+        };
+        let status = printer.finish(summary, Some(&report));
+        if let Some((mut file, path)) = self.junit {
+            let written = junit::write(&mut std::io::BufWriter::new(&mut file), &report);
+            let kept = written.and_then(|()| Ok(file.persist(&path)?));
+            let message = kept.as_ref().err().map(|cause| unwritable(&path, cause));
+            kept.ok().with_context(|| message.unwrap_or_default())?;
+        }
+        Ok(status?)
+    }
+}

@@ -1,0 +1,92 @@
+//! Loads a script, and makes the checker a back end.
+
+use crate::{BackEnd, Error, Network};
+use motetrace_check::{Checker, Files, Script, Source};
+use motetrace_events::{Output, Request};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// Far above any script, and so a sign that a trace was given in its place.
+const MAX_BYTES: u64 = 1 << 20;
+
+/// The files of a script.
+#[derive(Clone, Debug, Default)]
+pub struct Specification {
+    /// The MEDL file.
+    pub medl: PathBuf,
+    /// Without one, that beside the MEDL file, if it is there.
+    pub pedl: Option<PathBuf>,
+    /// Likewise.
+    pub sadl: Option<PathBuf>,
+    /// Each is `NAME=VALUE`.
+    pub constants: Vec<String>,
+}
+
+fn read(path: &Path) -> Result<Source, Error> {
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let file = std::fs::File::open(path);
+    file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::Read(name.clone(), error.into()))?;
+    let text = motetrace_text::decode(&bytes);
+    let is_trace = path
+        .extension()
+        .is_some_and(|it| ["csv", "log", "gz", "mcap"].iter().any(|end| it == *end));
+    if bytes.len() as u64 > MAX_BYTES || text.contains('\0') || is_trace {
+        return Err(Error::NoScript(name));
+    }
+    Ok(Source { name, text })
+}
+
+impl Specification {
+    /// Reads the files, and finds their mistakes.
+    pub fn load(&self) -> Result<Script, Error> {
+        let companion = |given: &Option<PathBuf>, extension: &str| {
+            let beside = Some(self.medl.with_extension(extension))
+                .filter(|path| *path != self.medl && path.exists());
+            given.clone().or(beside).as_deref().map(read).transpose()
+        };
+        let (medl, constants) = (read(&self.medl)?, self.constants.clone());
+        let files = Files {
+            medl,
+            pedl: companion(&self.pedl, "pedl")?,
+            sadl: companion(&self.sadl, "sadl")?,
+            constants,
+        };
+        Ok(Script::new(files)?)
+    }
+}
+
+impl Network {
+    /// Probes these names, and those of a script that no firmware traces.
+    pub fn probe_for(&mut self, names: &[String], script: Option<&Script>) -> Result<(), Error> {
+        let tables = self.images.iter().filter_map(|image| image.table.as_ref());
+        let traced =
+            Vec::from_iter(tables.flat_map(|table| motetrace_bridge::catalogue("", table).points));
+        let mut wanted = script.map(Script::probes).unwrap_or_default();
+        wanted.retain(|name| traced.iter().all(|point| point.name != *name));
+        self.probe(&[names, &wanted].concat()).map_err(|error| match (&error, script) {
+            (Error::Probe(refusal), Some(script)) => {
+                let text = error.to_string();
+                let (message, help) =
+                    text.split_once("\n  help: ").unwrap_or((&text, "name something else"));
+                script.refusal(&refusal.name, message, help).map_or(error, Error::Script)
+            }
+            _ => error,
+        })
+    }
+}
+
+impl BackEnd for Checker {
+    #[inline]
+    fn take(&mut self, output: &Output, found: &mut Vec<Output>) {
+        self.take(output, found);
+    }
+
+    fn requests(&mut self) -> Vec<Request> {
+        self.requests()
+    }
+
+    fn is_done(&self) -> bool {
+        self.is_done()
+    }
+}
