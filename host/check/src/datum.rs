@@ -205,7 +205,7 @@ impl From<&Value> for Datum {
             Value::Bool(value) => Self::Bool(*value),
             Value::Bytes(bytes) => {
                 let mut hex = String::new();
-                bytes.iter().for_each(|byte| drop(write!(hex, "{byte:02x}")));
+                bytes.iter().for_each(|byte| _ = write!(hex, "{byte:02x}"));
                 Self::Text(hex.into())
             }
             Value::Text(text) if text.is_empty() => Self::Undefined,

@@ -16,7 +16,7 @@ const MAX_LISTED: usize = 8;
 #[derive(Debug, thiserror::Error)]
 #[error("cannot probe `{name}` in {image}: {cause}\n  help: {help}")]
 pub struct Refusal {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) image: String,
     pub(super) cause: String,
     help: String,

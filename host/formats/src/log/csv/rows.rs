@@ -61,7 +61,7 @@ impl Rows {
             };
             into.state(Fact::Catalogue(Arc::new(catalogue)));
         }
-        if layout.error.is_some() || layout.kind.is_some() {
+        if layout.error.is_some() || layout.gaps.is_some() {
             into.state(Fact::Inexact);
         }
         if layout.error.is_some_and(|error| header.is_bare(error.column)) {

@@ -1,0 +1,189 @@
+//! Runs that have ticks: how long the checker waits for a node, and what it says meanwhile.
+
+use crate::*;
+
+const MISS: &str = "alarm miss[i] = s[i] + 1000;";
+
+/// Puts a tick after each 100 ms. A step may say when it arrives, as `ARRIVAL: STEP`.
+fn arrivals(trace: &str, end: i64) -> Vec<(i64, Output)> {
+    let given = trace.split(';').map(|text| {
+        let (arrival, text) = text
+            .split_once(':')
+            .unwrap_or((text.trim().split(['~', '@', ' ']).next().unwrap(), text));
+        (arrival.trim().parse().unwrap(), step(text))
+    });
+    let mut all = Vec::from_iter(
+        given
+            .chain((1..=end / 100).map(|tick| (100 * tick, step(&format!("{} tick", 100 * tick))))),
+    );
+    all.sort_by_key(|(arrival, _)| *arrival);
+    all
+}
+
+fn run(medl: &str, is_prompt: bool, facts: &[Fact], trace: &str, end: i64) -> Outcome {
+    let outputs = facts
+        .iter()
+        .cloned()
+        .map(Output::Fact)
+        .chain(arrivals(trace, end).into_iter().map(|it| it.1));
+    Outcome::of(
+        files(medl),
+        Settings { is_prompt, ..Settings::default() },
+        preamble(false).into_iter().chain(outputs),
+    )
+}
+
+#[test]
+fn a_timer_fires_live_when_every_node_has_gone_quiet() {
+    let settings = Settings { is_prompt: true, ..Settings::default() };
+    let (mut checker, mut found) =
+        (Checker::new(Script::new(files(MISS)).unwrap(), settings), Vec::new());
+    preamble(false).iter().for_each(|output| checker.take(output, &mut found));
+    let first = arrivals("100@1 s; 100@1 heard", 9000).into_iter().find(|(_, output)| {
+        checker.take(output, &mut found);
+        !found.is_empty()
+    });
+    let [Output::Alarm(alarm)] = &found[..] else { panic!("{found:?}") };
+    assert_eq!((first.unwrap().0, brief(alarm)), (2700, "miss 1100@1?".into()));
+    assert_eq!(alarm.doubt.as_ref().unwrap().text, "node 1 has not been heard since 0.100000");
+}
+
+#[test]
+fn a_later_frame_confirms_or_withdraws_an_alarm() {
+    let both = |trace: &str| {
+        [true, false].map(|is_prompt| {
+            run(MISS, is_prompt, &[], &format!("100@1 s; 100@1 heard; {trace}"), 5500)
+        })
+    };
+    let [live, stored] = both("5000@1 heard");
+    assert_eq!(
+        [live.told(), stored.told()],
+        ["miss 1100@1?; miss 1100@1 confirmed", "miss 1100@1"]
+    );
+    assert_eq!(live.report, stored.report);
+    let [live, stored] = both("5000: 100@1 gap 5000; 5000@1 heard");
+    assert_eq!([live.told(), stored.told()], ["miss 1100@1?", "miss 1100@1?"]);
+    let [live, stored] = both(
+        &(1..6)
+            .map(|n| format!("5000: {}@1 s;", 900 * n))
+            .chain(["5000@1 heard".into()])
+            .collect::<String>(),
+    );
+    assert_eq!([live.told(), stored.told()], ["miss 1100@1?; miss 1100@1 withdrawn", ""]);
+    assert_eq!([live.verdict(), stored.verdict()], [Verdict::Holds; 2]);
+}
+
+#[test]
+fn a_pulse_in_time_or_a_lossless_source_makes_it_certain() {
+    assert_eq!(
+        run(MISS, true, &[], "100@1 s; 100@1 heard; 1000@1 heard; 2000@1 heard", 2500).told(),
+        "miss 1100@1"
+    );
+    let lossless = [Fact::Node { node: Node::Id(1), lossless: true }];
+    assert_eq!(run(MISS, true, &lossless, "100@1 s; 100@1 heard", 9000).told(), "miss 1100@1");
+}
+
+#[test]
+fn a_dead_node_holds_up_no_other_for_good() {
+    let pulses = String::from_iter((1..400).map(|second| format!("; {second}000@2 heard")));
+    let trace = format!("100@1 s; 100@1 heard; 200@2 s; 390000@2 s{pulses}");
+    for is_prompt in [true, false] {
+        assert_eq!(
+            run(MISS, is_prompt, &[], &trace, 400_000).told(),
+            "miss 1100@1?; miss 1200@2; miss 391000@2"
+        );
+    }
+}
+
+#[test]
+fn what_follows_a_nodes_last_frame_is_beyond_the_run() {
+    let outcome = run(MISS, false, &[], "100@1 s; 900@1 heard", 1500);
+    assert_eq!(
+        (outcome.told(), outcome.verdict(), outcome.report().pending_count),
+        ("".into(), Verdict::Holds, 1)
+    );
+    let silent = run("alarm r = bad;", false, &[], "900@1 heard", 9000);
+    assert_eq!(silent.verdict(), Verdict::Inconclusive);
+    let unheard = run(
+        "alarm r = bad;",
+        false,
+        &[Fact::Node { node: Node::Id(7), lossless: false }],
+        "900@1 heard",
+        1000,
+    );
+    assert_eq!(
+        unheard.report().checks[0].hidden.as_ref().unwrap().text,
+        "node 7 has not been heard since 0.000000"
+    );
+}
+
+#[test]
+fn a_window_doubts_what_came_before_it_but_can_hold() {
+    let window = |medl: &str, trace: &str| {
+        let run = Fact::Run(Beginning {
+            time: ms(100),
+            midway: true,
+            is_log: true,
+            ..Beginning::default()
+        });
+        let facts = [run, Fact::Unit(Unit::Time(ms(1)))].map(Output::Fact);
+        Outcome::of(files(medl), Settings::default(), facts.into_iter().chain(steps(trace)))
+    };
+    assert_eq!(
+        window("alarm r = use when ![open, shut);", "110 use; 120 shut; 130 use").told(),
+        "r 110?; r 130"
+    );
+    assert_eq!(window("alarm r = s + 50;", "110 s; 150 s; 170 end").verdict(), Verdict::Holds);
+}
+
+#[test]
+fn a_gap_hides_no_probe() {
+    let probe = Point { name: "s".into(), origin: Origin::Probe, ..Point::default() };
+    let facts =
+        [Fact::Catalogue(Catalogue { points: vec![probe.into()], ..Catalogue::default() }.into())];
+    let script =
+        "event send[i] = func[i] when value(func, 0) == 's'; alarm miss[i] = send[i] + 1000;";
+    assert_eq!(
+        run(script, false, &facts, "100@1 s; 100@1 heard; 200@1 gap 3000", 9000).told(),
+        "miss 1100@1"
+    );
+}
+
+#[test]
+fn an_action_is_asked_for_once_though_the_silence_is_checked_twice() {
+    let sadl = Some(source("t.sadl", "steer handler h; action fix { call h(); }"));
+    let files = Files { sadl, ..files(&format!("{MISS} miss -> {{ invoke fix(); }}")) };
+    let outputs = arrivals("100@1 s; 100@1 heard; 5000@1 heard", 9000).into_iter().map(|it| it.1);
+    let outcome = Outcome::of(
+        files,
+        Settings { is_prompt: true, ..Settings::default() },
+        preamble(false).into_iter().chain(outputs),
+    );
+    assert_eq!(outcome.requests.len(), 1);
+}
+
+#[test]
+fn fail_fast_stops_at_the_first_certain_alarm() {
+    let settings = Settings { fail_fast: true, ..Settings::default() };
+    let outcome = Outcome::of(
+        files("alarm r = a; alarm other = b;"),
+        settings,
+        preamble(true).into_iter().chain(steps("1 a; 2 a; 3 b")),
+    );
+    assert_eq!(outcome.told(), "r 1");
+    assert_eq!(
+        Vec::from_iter(outcome.report().checks.iter().map(Check::verdict)),
+        [Verdict::Violated, Verdict::Inconclusive]
+    );
+}
+
+#[test]
+fn each_run_is_checked_afresh() {
+    let outputs = ["1 a", "1 b; 2 a; 3 b"]
+        .into_iter()
+        .flat_map(|trace| [preamble(true), steps(trace)].concat());
+    assert_eq!(
+        Outcome::of(files("alarm r = forbid(a, b);"), Settings::default(), outputs).told(),
+        "r 3"
+    );
+}
