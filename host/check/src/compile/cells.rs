@@ -123,6 +123,7 @@ impl Compiler<'_> {
             delay,
             arming,
         });
+        self.timer_spans.push(span);
         self.graph.needs.timer.get_or_insert(span);
         Ok(number)
     }

@@ -67,6 +67,7 @@ struct Compiler<'a> {
     meanings: HashMap<&'a str, Meaning>,
     graph: Graph,
     deferred: Vec<Deferred<'a>>,
+    timer_spans: Vec<Span>,
     warnings: Vec<Mistake>,
     owner: String,
     depth: usize,
@@ -98,10 +99,20 @@ pub fn compile(
         nodes,
         needs,
     };
-    let (meanings, deferred, warnings, owner) = Default::default();
+    let (meanings, deferred, timer_spans, warnings, owner) = Default::default();
     let names = Names::new(all)?;
-    let mut compiler =
-        Compiler { sources, names, meanings, graph, deferred, warnings, owner, depth: 0, units: 0 };
+    let mut compiler = Compiler {
+        sources,
+        names,
+        meanings,
+        graph,
+        deferred,
+        timer_spans,
+        warnings,
+        owner,
+        depth: 0,
+        units: 0,
+    };
     compiler.all(all)?;
     Ok((compiler.graph, compiler.warnings))
 }
@@ -128,6 +139,22 @@ impl<'a> Compiler<'a> {
         all.nodes.iter().try_for_each(|(first, last)| self.nodes(first, last.as_ref()))?;
         while let Some(deferred) = self.deferred.pop() {
             self.arm_deferred(deferred)?;
+        }
+        self.refuse_instant_cycles()
+    }
+
+    /// Through a variable, a timer with no delay could start itself, and time would stand still.
+    fn refuse_instant_cycles(&self) -> Result<()> {
+        let graph = &self.graph;
+        let next = |id: Id| {
+            let instant = graph.timers.iter().filter(|timer| timer.delay == 0 && timer.arm == id);
+            graph.followers(id).into_iter().chain(instant.map(|timer| timer.fire)).collect()
+        };
+        for (timer, span) in graph.timers.iter().zip(&self.timer_spans) {
+            if timer.delay == 0 && graph.closure([timer.fire], next)[timer.arm] {
+                let help = "a cycle needs a delay above 0";
+                return Err(span.mistake("this can start itself with no time between", help));
+            }
         }
         Ok(())
     }

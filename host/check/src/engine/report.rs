@@ -41,7 +41,7 @@ impl Engine {
         let never = |id: Id| format!("{} never came", label(id));
         let is_of_trace = |id: Id| match &graph.cells[id].op {
             Op::Route(route) => matches!(graph.cells[route.source].op, Op::Input),
-            _ => false,
+            op => matches!(op, Op::Input),
         };
         match &cell.op {
             _ if state.was_seen || depth > 16 => None,

@@ -233,7 +233,10 @@ impl Engine {
                 || writing.doubt.is_some();
             old_doubt = self.doubt_about(graph, id, Some(instance), store.now.value.datum.truth());
             is_news |= old_doubt.is_some() || self.step.adrift.is_some();
-            self.mark_write(graph, id, instance, writing, differs, is_news);
+            // A timer that is started anew is true as before, but for longer.
+            let lasts_longer =
+                matches!(op, Op::Running(_)) && new.is_some() && writing.value == Some(true);
+            self.mark_write(graph, id, instance, writing, differs || lasts_longer, is_news);
         }
         let (cell, step) = (&mut self.cells[id], &self.step);
         let (store, signal) =

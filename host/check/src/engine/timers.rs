@@ -8,6 +8,7 @@ use super::doubt::{Cause, Doubt, join};
 use super::marks::{Via, Writing};
 use super::moment::{Moment, Stamp};
 use super::record::Carried;
+use super::scout::{Errand, Trail};
 use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
 use crate::graph::{Arming, Graph, ScopeId};
@@ -238,6 +239,22 @@ impl Engine {
                 phantom.or_else(|| self.doubt_about(graph, timer.running, Some(instance), None));
             let carried = self.carry(carried);
             self.emit(graph, timer.fire, instance, Truth { value, doubt }, carried);
+        }
+    }
+
+    /// The run ends before a deadline that a record has only just beaten, or perhaps not.
+    pub fn judge_close_calls(&mut self, graph: &Graph) {
+        for Phantom { via, instance, doubt, .. } in
+            std::mem::take(&mut self.timers.phantoms).into_values()
+        {
+            let timer = &graph.timers[via.timer];
+            let due = Moment::ahead(via.armed.stamp.after(timer.delay), None);
+            if matches!(&*doubt, Cause::Order([_, second]) if second.is_same(&due)) {
+                let key =
+                    self.scopes[graph.cells[timer.fire].scope].keys[instance as usize].clone();
+                let errand = Errand::Ghost { doubt, via: None, marks: false, judges: true };
+                self.scout(graph, &due, vec![Trail::new(timer.fire, key)], &errand);
+            }
         }
     }
 

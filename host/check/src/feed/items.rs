@@ -136,8 +136,7 @@ impl Feed {
 /// A printed line that is one identifier has become an event, but a pattern may be meant for it.
 fn is_a_line(event: &Event) -> bool {
     let point = &event.point;
-    event.boot.is_none()
-        && event.cycles.is_none()
-        && point.arguments.is_empty()
-        && point.origin == Origin::Trace
+    let is_plain =
+        point.arguments.is_empty() && point.phase.is_none() && point.origin == Origin::Trace;
+    is_plain && event.boot.is_none() && event.cycles.is_none()
 }

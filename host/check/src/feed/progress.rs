@@ -197,6 +197,7 @@ impl Feed {
             }
         }
         self.engine.advance(&self.graph, end);
+        self.engine.judge_close_calls(&self.graph);
         self.outbox.settled(&mut self.engine, Ticks::MAX);
         self.engine.report(&self.graph)
     }

@@ -48,6 +48,10 @@ fn common_mistakes_are_named() {
         ("alarm a = b when b.x == 'y;", "this string never ends <'>"),
         ("event a = c; event c = a;", "`a` is defined by itself <a>"),
         ("event a = (b || a) + 0;", "`a` is defined by itself <a>"),
+        (
+            "var int v = 0; start(v > 0) + 0 -> { v = 0; }",
+            "can start itself with no time between <start(v > 0) + 0>",
+        ),
         ("alarm a = [b, c);", "an event is needed here <[b, c)>"),
         (
             "property p = b;",

@@ -319,7 +319,7 @@ impl Display for X {
             X::Variable(scope, None) => write!(f, "v{}{}", *scope as usize, scope.index()),
             X::Variable(scope, Some(index)) => write!(f, "v{}[{index}]", *scope as usize),
             X::Time(e) => write!(f, "time({e})"),
-            X::Field(e) => write!(f, "value({e}, 0)"),
+            X::Field(e) => write!(f, "value({e},0)"),
             X::Count(c) => write!(f, "count({c})"),
             X::Apply(sign, x) => write!(f, "({} {sign} {})", x[0], x[1]),
             X::Choose(c, x) => write!(f, "({c} ? {} : {})", x[0], x[1]),

@@ -97,6 +97,12 @@ fn a_deadline_is_certain_only_beyond_the_errors() {
 }
 
 #[test]
+fn a_doubtful_start_does_not_surely_prolong_a_wait() {
+    let script = "alarm r = c[0] when [a[0] || b[0] when [on, off), never)<10;";
+    assert_eq!(alarms(script, "0@1 on; 0 a; 1@1 gap 2; 5 b; 12 c"), "r 12?");
+}
+
+#[test]
 fn nodes_whose_deadlines_coincide_do_not_doubt_each_other() {
     assert_eq!(alarms(MISS, "10~1@1 s; 10~1@2 s; 30 end"), "miss 20@1; miss 20@2");
 }
