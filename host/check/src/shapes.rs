@@ -4,17 +4,21 @@ use crate::engine::{Need, Shape, Tap, View};
 use crate::graph::{Graph, Id, Primitive};
 use foldhash::{HashMap, HashSet};
 use motetrace_events::{Catalogue, Origin, Phase, Point, Value};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// The event that the host makes of a command. It is no sign of life of the mote, and so no `func`.
 pub const STEER: &str = "steer";
 /// Events from text each bring a point of their own.
 const MAX_KNOWN: usize = 16_384;
+const RECENT: usize = 31;
 
 #[derive(Default)]
 pub struct Shapes {
     /// By the address of the point, which the shape keeps alive.
-    known: HashMap<usize, Arc<Shape>>,
+    known: HashMap<usize, Rc<Shape>>,
+    /// The latest of those, by a few bits of that address.
+    recent: [Option<Rc<Shape>>; RECENT],
     /// One point of each kind that has come.
     pub seen: Vec<Arc<Point>>,
     kinds: HashSet<(String, Option<Phase>, Vec<String>)>,
@@ -56,7 +60,14 @@ pub fn shape(graph: &Graph, point: &Arc<Point>) -> Shape {
 
 impl Shapes {
     #[inline]
-    pub fn of(&mut self, graph: &Graph, point: &Arc<Point>) -> &Arc<Shape> {
+    pub fn of(&mut self, graph: &Graph, point: &Arc<Point>) -> &Rc<Shape> {
+        let place = Arc::as_ptr(point) as usize % RECENT;
+        let recent = self.recent[place].take().filter(|shape| Arc::ptr_eq(&shape.point, point));
+        let shape = recent.unwrap_or_else(|| self.look_up(graph, point).clone());
+        self.recent[place].insert(shape)
+    }
+
+    fn look_up(&mut self, graph: &Graph, point: &Arc<Point>) -> &Rc<Shape> {
         if self.known.len() > MAX_KNOWN {
             self.known.clear();
         }
@@ -69,7 +80,7 @@ impl Shapes {
             {
                 self.seen.push(point.clone());
             }
-            Arc::new(shape)
+            Rc::new(shape)
         })
     }
 }
@@ -79,12 +90,12 @@ fn made(
     arguments: Vec<String>,
     location: Option<(String, u32)>,
     taps: Vec<Tap>,
-) -> Arc<Shape> {
+) -> Rc<Shape> {
     let point = Point { name: name.into(), arguments, location, ..Point::default() };
-    Arc::new(Shape { point: point.into(), taps })
+    Rc::new(Shape { point: point.into(), taps })
 }
 
-pub fn boot(graph: &Graph, number: u32) -> (Arc<Shape>, Vec<Value>) {
+pub fn boot(graph: &Graph, number: u32) -> (Rc<Shape>, Vec<Value>) {
     let inputs = graph.inputs.iter().filter(|(primitive, _)| *primitive == Primitive::Boot);
     let view = View { start: 0, length: 1, is_named: false };
     let taps = inputs.map(|(_, input)| Tap { input: *input, view, need: Need::Nothing });
@@ -97,7 +108,7 @@ pub fn text(
     line: &str,
     location: Option<(String, u32)>,
     mut taps: Vec<Tap>,
-) -> (Arc<Shape>, Vec<Value>) {
+) -> (Rc<Shape>, Vec<Value>) {
     let (mut arguments, mut values) = (vec!["text".to_owned()], vec![Value::Text(line.into())]);
     let name = if taps.is_empty() { "text" } else { line };
     for (primitive, input) in &graph.inputs {

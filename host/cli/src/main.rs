@@ -68,6 +68,10 @@ fn main() -> ExitCode {
     outcome.unwrap_or_else(|error| match error.downcast_ref() {
         // Whoever reads the output, such as `head`, has seen enough.
         Some(Error::View(cause)) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Some(Error::Objections(notices)) => {
+            notices.iter().for_each(printer::notice);
+            ExitCode::from(FAILED)
+        }
         _ => {
             printer::notice(&Severity::Error.notice(error.to_string()));
             ExitCode::from(FAILED)

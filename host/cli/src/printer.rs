@@ -12,7 +12,7 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 pub struct Printer {
-    output: BufWriter<Box<dyn Write>>,
+    output: BufWriter<Box<dyn Write + Send>>,
     format: OutputFormat,
     filter: Filter,
     nodes: Vec<Node>,
@@ -31,7 +31,7 @@ impl Printer {
         }
         let colours = showing.format == OutputFormat::Text
             && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        let output: Box<dyn Write> =
+        let output: Box<dyn Write + Send> =
             if colours { Box::new(AutoStream::auto(io::stdout())) } else { Box::new(io::stdout()) };
         Ok(Self {
             output: BufWriter::with_capacity(64 * 1024, output),

@@ -1,17 +1,40 @@
 //! Puts a back end between a run and its view.
 
-use crate::View;
-use motetrace_events::{Output, Request};
+use crate::{Error, View};
+use motetrace_bridge::{Decoder, Entry, Options};
+use motetrace_events::{Catalogue, Fact, Notice, Output, Request, Summary};
 use std::io;
+use std::sync::Arc;
 
 /// Reads all of a run, however slow the view is.
-pub trait BackEnd: Send {
+pub trait BackEnd {
+    /// What it finds wrong with a run that has these names, before anything is saved.
+    fn objections(&self, _: &[Arc<Catalogue>]) -> Vec<Notice> {
+        Vec::new()
+    }
     /// Takes the next output, and adds what it finds.
     fn take(&mut self, output: &Output, found: &mut Vec<Output>);
     /// What it has asked for since the last call.
     fn requests(&mut self) -> Vec<Request>;
     /// Whether it has no use for the rest of the run.
     fn is_done(&self) -> bool;
+}
+
+/// Fails if a back end objects to the names in a run's preamble.
+pub fn consult(
+    preamble: &[Entry],
+    objections: impl FnOnce(&[Arc<Catalogue>]) -> Vec<Notice>,
+) -> Result<(), Error> {
+    let (mut decoder, mut catalogues) =
+        (Decoder::new(&Options::default(), Summary::default()), Vec::new());
+    for entry in preamble {
+        catalogues.extend(decoder.push(entry).filter_map(|output| match output {
+            Output::Fact(Fact::Catalogue(catalogue)) => Some(catalogue),
+            _ => None,
+        }));
+    }
+    let objections = objections(&catalogues);
+    if objections.is_empty() { Ok(()) } else { Err(Error::Objections(objections)) }
 }
 
 /// A view that shows a back end's findings among the run's own outputs.
@@ -41,6 +64,10 @@ impl View for Through<'_> {
 
     fn port(&mut self, node: u16, path: &str) -> io::Result<()> {
         self.view.port(node, path)
+    }
+
+    fn objections(&self, catalogues: &[Arc<Catalogue>]) -> Vec<Notice> {
+        self.back_end.objections(catalogues)
     }
 
     fn requests(&mut self) -> Vec<Request> {

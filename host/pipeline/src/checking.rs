@@ -2,9 +2,10 @@
 
 use crate::{BackEnd, Error, Network};
 use motetrace_check::{Checker, Files, Script, Source};
-use motetrace_events::{Output, Request};
+use motetrace_events::{Catalogue, Notice, Output, Request};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Far above any script, and so a sign that a trace was given in its place.
 const MAX_BYTES: u64 = 1 << 20;
@@ -77,6 +78,10 @@ impl Network {
 }
 
 impl BackEnd for Checker {
+    fn objections(&self, catalogues: &[Arc<Catalogue>]) -> Vec<Notice> {
+        self.foresee(catalogues)
+    }
+
     #[inline]
     fn take(&mut self, output: &Output, found: &mut Vec<Output>) {
         self.take(output, found);

@@ -5,6 +5,8 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
+    #[error("{}", Vec::from_iter(.0.iter().map(|notice| &*notice.message)).join("\n"))]
+    Objections(Vec<motetrace_events::Notice>),
     #[error(transparent)]
     Script(#[from] motetrace_check::Error),
     #[error(

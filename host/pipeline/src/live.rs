@@ -1,8 +1,9 @@
 //! A run from serial ports.
 //!
-//! One thread reads the ports, one stores and decodes, and the caller's shows. So a slow disk does
+//! One thread reads the ports, the caller's stores and decodes, and one shows. So a slow disk does
 //! not move the times of arrival, and a slow terminal delays neither the ports nor the file.
 
+use crate::back_end::consult;
 use crate::backlog::{self, Backlog};
 use crate::clock::{Clock, Ticker};
 use crate::listen::{Listener, Shared};
@@ -50,7 +51,7 @@ pub struct Capture {
 
 impl Capture {
     /// Captures until the run is over or `stop` is set.
-    pub fn run(&self, view: &mut dyn View, stop: &AtomicBool) -> Result<Summary, Error> {
+    pub fn run(&self, view: &mut (dyn View + Send), stop: &AtomicBool) -> Result<Summary, Error> {
         self.run_through(None, view, stop)
     }
 
@@ -58,7 +59,7 @@ impl Capture {
     pub fn run_through(
         &self,
         back_end: Option<&mut dyn BackEnd>,
-        view: &mut dyn View,
+        view: &mut (dyn View + Send),
         stop: &AtomicBool,
     ) -> Result<Summary, Error> {
         self.destination.iter().try_for_each(Destination::check)?;
@@ -71,6 +72,9 @@ impl Capture {
         let opened = opened.chain(sources.nodes.iter().map(node));
         let preamble =
             run::preamble(Some(clock.start_utc_ns), &self.options, opened, &sources.images);
+        if let Some(back_end) = &back_end {
+            consult(&preamble, |catalogues| back_end.objections(catalogues))?;
+        }
         let store = Store::create(self.destination.as_ref(), &preamble)?;
         let notices = self.notices(&sources);
         // Whoever names the firmware wants to be told if a mote runs another.
@@ -90,26 +94,29 @@ impl Capture {
         let ticker = Ticker::new(clock.start_utc_ns, clock.now()).into();
         let shared = &Shared { clock, ticker, is_over: &is_over };
         let ((arrive, arrivals), (pass_on, outputs)) = (queue(), queue());
-        let mut backlog = Backlog::new(pass_on, backlog::MAX_BYTES, self.destination.is_some());
         std::thread::scope(|scope| {
+            // Even a panic must end the other threads, or it would wait for them for ever.
+            let (_stopper, arrivals) = (Stopper(stop), arrivals);
+            let mut backlog = Backlog::new(pass_on, backlog::MAX_BYTES, self.destination.is_some());
             for listener in listeners {
                 let arrive = arrive.clone();
                 scope.spawn(move || listener.run(shared, &arrive));
             }
             drop(arrive);
-            let recording = scope.spawn(move || {
-                let record = |view: &mut dyn View| recorder.run(&preamble, &arrivals, view, stop);
-                let outcome = match back_end {
-                    Some(back_end) => record(&mut Through::new(back_end, &mut backlog)),
-                    None => record(&mut backlog),
-                };
+            let showing = scope.spawn(move || {
+                let shown = show(notices, &outputs, view).map_err(Error::View);
                 stop.store(true, Ordering::Relaxed);
-                outcome
+                shown
             });
-            let shown = show(notices, &outputs, view).map_err(Error::View);
+            let record = |view: &mut dyn View| recorder.run(&preamble, &arrivals, view, stop);
+            let outcome = match back_end {
+                Some(back_end) => record(&mut Through::new(back_end, &mut backlog)),
+                None => record(&mut backlog),
+            };
             stop.store(true, Ordering::Relaxed);
-            let summary =
-                recording.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            drop((arrivals, backlog));
+            let shown = showing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let summary = outcome?;
             shown.map(|()| summary)
         })
     }
@@ -120,6 +127,14 @@ impl Capture {
         let announcement =
             Severity::Note.notice(format!("capturing {ports}{file}; Ctrl-C ends it"));
         sources.notices.iter().cloned().chain([announcement]).collect()
+    }
+}
+
+struct Stopper<'a>(&'a AtomicBool);
+
+impl Drop for Stopper<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 }
 

@@ -4,7 +4,7 @@ use crate::network::Node;
 use crate::run::{self, Run, TICK, View};
 use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
-use crate::{Destination, Error, Network, Simulator, delays};
+use crate::{Destination, Error, Network, Simulator, back_end, delays};
 use motetrace_bridge::probe::Hit;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};
@@ -77,6 +77,7 @@ impl Simulation {
         let mut first = simulator.next().transpose()?.map(Ok);
         let ptys = self.open_ptys()?;
         let preamble = self.preamble(&plan);
+        back_end::consult(&preamble, |catalogues| view.objections(catalogues))?;
         let mut store = Store::create(self.destination.as_ref(), &preamble)?;
         self.offer(&ptys, view, stop).map_err(Error::View)?;
 

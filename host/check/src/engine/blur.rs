@@ -6,7 +6,7 @@ use crate::datum::{Arithmetic, Datum, Relation};
 use crate::expr::connect;
 use crate::scale::Scale;
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// Of a condition, or of an event's presence.
 #[derive(Clone, Debug, Default)]
@@ -81,7 +81,7 @@ impl Truth {
 #[derive(Clone, Debug, Default)]
 pub struct Blurred {
     pub datum: Datum,
-    pub blur: Option<Arc<Blur>>,
+    pub blur: Option<Rc<Blur>>,
 }
 
 #[derive(Debug)]
@@ -97,7 +97,7 @@ struct Range {
     below: f64,
     above: f64,
     /// The step whose time it is, but for an exact amount.
-    anchor: Option<Arc<Moment>>,
+    anchor: Option<Rc<Moment>>,
 }
 
 impl From<Datum> for Blurred {
@@ -117,14 +117,14 @@ impl From<Truth> for Blurred {
 impl Blurred {
     fn ranged(datum: Datum, doubt: Doubt, range: Range) -> Self {
         let is_sharp = range.below == 0.0 && range.above == 0.0;
-        Self { datum, blur: (!is_sharp).then(|| Arc::new(Blur { doubt, range: Some(range) })) }
+        Self { datum, blur: (!is_sharp).then(|| Rc::new(Blur { doubt, range: Some(range) })) }
     }
 
     pub fn within(datum: Datum, below: f64, above: f64, doubt: Doubt) -> Self {
         Self::ranged(datum, doubt, Range { below, above, anchor: None })
     }
 
-    pub fn time(datum: Datum, moment: &Arc<Moment>, scale: Scale) -> Self {
+    pub fn time(datum: Datum, moment: &Rc<Moment>, scale: Scale) -> Self {
         let stamp = &moment.stamp;
         if stamp.earliest == stamp.latest {
             return datum.into();
@@ -133,7 +133,7 @@ impl Blurred {
             [stamp.time - stamp.earliest, stamp.latest - stamp.time].map(|it| scale.bare_float(it));
         Self::ranged(
             datum,
-            Arc::new(Cause::Time(vec![moment.clone()])),
+            Rc::new(Cause::Time(vec![moment.clone()])),
             Range { below, above, anchor: Some(moment.clone()) },
         )
     }
@@ -149,7 +149,7 @@ impl Blurred {
         if doubt.is_none() {
             return self;
         }
-        let blur = join(doubt, self.doubt()).map(|doubt| Arc::new(Blur { doubt, range: None }));
+        let blur = join(doubt, self.doubt()).map(|doubt| Rc::new(Blur { doubt, range: None }));
         Self { datum: self.datum, blur }
     }
 
@@ -228,7 +228,7 @@ impl Blurred {
                         .stamp
                         .own_error(&to.stamp)
                         .map_or(most, |error| scale.bare_float(error));
-                    doubt = Arc::new(Cause::Time(vec![from, to]));
+                    doubt = Rc::new(Cause::Time(vec![from, to]));
                 }
                 Range {
                     below: most.min(a.below + b.above),

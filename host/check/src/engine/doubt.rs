@@ -5,19 +5,19 @@ use super::{Engine, Instance};
 use crate::graph::Graph;
 use crate::scale::Ticks;
 use motetrace_events::{Blame, Gap, Item, Kind, Place};
-use std::sync::Arc;
+use std::rc::Rc;
 
-pub type Doubt = Arc<Cause>;
+pub type Doubt = Rc<Cause>;
 
 #[derive(Debug)]
 pub enum Cause {
     Loss(Loss),
     /// Two steps may be in either order.
-    Order([Arc<Moment>; 2]),
+    Order([Rc<Moment>; 2]),
     /// A value is made of inexact times.
-    Time(Vec<Arc<Moment>>),
+    Time(Vec<Rc<Moment>>),
     /// A record came after its turn.
-    Late(Arc<Moment>),
+    Late(Rc<Moment>),
 }
 
 /// A stretch in which records may be missing.
@@ -69,7 +69,7 @@ pub fn join(a: Option<Doubt>, b: Option<Doubt>) -> Option<Doubt> {
 
 impl Engine {
     pub(super) fn blame(&self, graph: &Graph, cause: &Cause) -> Blame {
-        let describe = |moment: &Arc<Moment>| self.describe(graph, moment);
+        let describe = |moment: &Rc<Moment>| self.describe(graph, moment);
         let (text, moments) = match cause {
             Cause::Loss(loss) => return self.blame_loss(graph, loss),
             Cause::Order(two) => (

@@ -11,7 +11,7 @@ use crate::datum::Datum;
 use crate::expr::{Expr, Part};
 use crate::graph::{GLOBAL, Graph, Id, ScopeId};
 use crate::scale::Ticks;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// Where and when an expression is evaluated.
 #[derive(Clone, Copy)]
@@ -173,7 +173,7 @@ impl Engine {
         carried: &Carried,
         part: &Part,
         time: Ticks,
-        moment: Option<&Arc<Moment>>,
+        moment: Option<&Rc<Moment>>,
     ) -> Blurred {
         let datum = match (part, &carried.record, moment) {
             (Part::Time, _, None) => return graph.scale.bare(time).into(),

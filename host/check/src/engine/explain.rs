@@ -8,7 +8,7 @@ use crate::datum::Datum;
 use crate::expr::Expr;
 use crate::graph::{Arming, Graph, Id, Op};
 use motetrace_events::{Alarm, Node, Pending, Standing, Value};
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// Of each kind in one alarm.
 const MAX_SHOWN: usize = 8;
@@ -20,7 +20,7 @@ const MAX_VISITS: usize = 48;
 struct Evidence {
     reasons: Vec<String>,
     values: Vec<(String, Option<Value>)>,
-    records: Vec<Arc<Record>>,
+    records: Vec<Rc<Record>>,
     visits: usize,
 }
 
@@ -31,8 +31,8 @@ fn add<T>(list: &mut Vec<T>, new: T, is_same: impl Fn(&T, &T) -> bool) {
 }
 
 impl Evidence {
-    fn record(&mut self, record: Option<&Arc<Record>>) {
-        record.into_iter().for_each(|record| add(&mut self.records, record.clone(), Arc::ptr_eq));
+    fn record(&mut self, record: Option<&Rc<Record>>) {
+        record.into_iter().for_each(|record| add(&mut self.records, record.clone(), Rc::ptr_eq));
     }
 
     fn value(&mut self, label: String, value: &Datum) {

@@ -10,7 +10,7 @@ use crate::graph::{GLOBAL, Graph, Id};
 use crate::scale::Ticks;
 use foldhash::HashMap;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// With more, those of one timer are merged even if their times are apart.
 const CROWD: usize = 4096;
@@ -30,7 +30,7 @@ pub struct Ghosts {
 
 #[derive(Clone)]
 struct Ghost {
-    moment: Arc<Moment>,
+    moment: Rc<Moment>,
     trails: Vec<Trail>,
     doubt: Doubt,
     timer: Option<(Via, Key)>,
@@ -53,7 +53,7 @@ impl Engine {
         if !trails.is_empty() {
             self.is_troubled = true;
             let moment = Moment::ahead(Stamp { is_exact: false, is_wide: true, ..stamp }, None);
-            let ghost = Ghost { moment, trails, doubt: Arc::new(Cause::Loss(loss)), timer: None };
+            let ghost = Ghost { moment, trails, doubt: Rc::new(Cause::Loss(loss)), timer: None };
             let turn = (stamp.earliest, false, self.serial());
             self.ghosts.to_mark.insert(turn, ghost);
         }

@@ -8,14 +8,14 @@ use crate::graph::{Graph, NODES, ScopeId};
 use foldhash::HashMap;
 use motetrace_events::Severity;
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 
 const MAX_INSTANCES: usize = 1_000_000;
 /// With more that are at rest and in doubt, the doubts of the oldest pass to the whole scope.
 const MAX_LINGERING: usize = 4096;
 
 /// A value for each index. In a pattern, an undefined one stands for any.
-pub type Key = Arc<[Datum]>;
+pub type Key = Rc<[Datum]>;
 
 pub fn fits(pattern: &[Datum], key: &[Datum]) -> bool {
     pattern.iter().zip(key).all(|(wanted, value)| !wanted.is_defined() || wanted == value)

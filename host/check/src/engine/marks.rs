@@ -6,13 +6,13 @@ use super::moment::Moment;
 use super::{Engine, Instance};
 use crate::graph::{Graph, Id, Op};
 use crate::scale::Ticks;
-use std::sync::Arc;
+use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct Marks {
     pub list: Vec<Mark>,
     /// The latest step that surely wrote it, whatever it held.
-    pub settled: Option<Arc<Moment>>,
+    pub settled: Option<Rc<Moment>>,
     /// At this length, old marks are merged.
     crowded: usize,
 }
@@ -20,7 +20,7 @@ pub struct Marks {
 #[derive(Clone)]
 pub struct Mark {
     pub kind: MarkKind,
-    pub moment: Arc<Moment>,
+    pub moment: Rc<Moment>,
     /// What it writes, if that is always the same truth.
     pub value: Option<bool>,
     /// The instances that it is for, if it is for many.
@@ -41,7 +41,7 @@ pub enum MarkKind {
 #[derive(Clone)]
 pub struct Via {
     pub timer: usize,
-    pub armed: Arc<Moment>,
+    pub armed: Rc<Moment>,
 }
 
 /// How a step writes.
@@ -64,8 +64,8 @@ impl Writing {
     }
 }
 
-fn race(first: &Arc<Moment>, second: &Arc<Moment>) -> Doubt {
-    Arc::new(Cause::Order([first.clone(), second.clone()]))
+fn race(first: &Rc<Moment>, second: &Rc<Moment>) -> Doubt {
+    Rc::new(Cause::Order([first.clone(), second.clone()]))
 }
 
 impl Engine {
@@ -95,7 +95,7 @@ impl Engine {
         let reader = self.moment()?;
         let own = instance.and_then(|instance| self.store(id, instance).marks.as_deref());
         let has_written =
-            own.and_then(|own| own.settled.as_ref()).is_some_and(|it| Arc::ptr_eq(it, reader));
+            own.and_then(|own| own.settled.as_ref()).is_some_and(|it| Rc::ptr_eq(it, reader));
         let key =
             instance.map(|instance| &self.scopes[graph.cells[id].scope].keys[instance as usize]);
         let is_for_it = |mark: &&Mark| {
@@ -135,7 +135,7 @@ impl Engine {
         found
     }
 
-    fn settled(&self, id: Id, instance: Option<Instance>) -> Option<&Arc<Moment>> {
+    fn settled(&self, id: Id, instance: Option<Instance>) -> Option<&Rc<Moment>> {
         self.store(id, instance?).marks.as_ref()?.settled.as_ref()
     }
 
@@ -145,7 +145,7 @@ impl Engine {
         graph: &Graph,
         via: &Via,
         instance: Option<Instance>,
-    ) -> Option<&Arc<Moment>> {
+    ) -> Option<&Rc<Moment>> {
         self.settled(graph.timers[via.timer].running, instance)
             .filter(|cut| via.armed.is_before(cut))
     }
@@ -164,7 +164,7 @@ impl Engine {
             if mark.moment.stamp.latest.saturating_add(graph.timers[timer].delay) < time);
         let is_cut = |via: &Via| {
             self.cut(graph, via, instance).is_some_and(|cut| {
-                let is_with = |it: &Arc<Moment>| Arc::ptr_eq(cut, it) && cut.stamp.delay.is_none();
+                let is_with = |it: &Rc<Moment>| Rc::ptr_eq(cut, it) && cut.stamp.delay.is_none();
                 cut.is_before(&mark.moment)
                     || settled.is_some_and(|it| is_with(it) || cut.is_before(it))
             })

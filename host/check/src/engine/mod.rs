@@ -30,7 +30,7 @@ mod timers;
 pub use doubt::{Loss, LossKind};
 pub use explain::MAX_EXAMPLES;
 pub use moment::{OwnClock, Stamp};
-pub use record::{Need, Record, Shape, Tap, View};
+pub use record::{Need, Pool, Record, Shape, Tap, View};
 
 use crate::datum::Datum;
 use crate::graph::{GLOBAL, Graph, NODES};
@@ -44,7 +44,7 @@ use motetrace_events::{Alarm, Check, Notice, Pending, Request};
 use record::Carried;
 use state::{CellState, Later};
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::rc::Rc;
 use timers::Timers;
 
 /// Numbers the instances of a scope.
@@ -66,7 +66,7 @@ pub struct Engine {
     scopes: Vec<Instances>,
     timers: Timers,
     /// The records that have yet to run, each with the ticket of its marks.
-    queue: VecDeque<(Arc<Record>, u64)>,
+    queue: VecDeque<(Rc<Record>, u64)>,
     /// So many of them need no scout.
     scouted: usize,
     /// The time of the latest step.
@@ -89,24 +89,22 @@ pub struct Engine {
     pub findings: Vec<Finding>,
     pub stops_at_violation: bool,
     has_stopped: bool,
-    /// A record that can be used again.
-    spare: Option<Arc<Record>>,
 }
 
 /// What lasts for one step and those that follow it at once.
 #[derive(Clone, Default)]
 struct Step {
     number: u64,
-    record: Option<Arc<Record>>,
+    record: Option<Rc<Record>>,
     carried: Vec<Carried>,
     /// A bit for each cell that has been woken.
     woken: Vec<u64>,
     later: Vec<Later>,
     /// Timers with one deadline share a step, but are apart if their times are inexact.
-    actors: Vec<Arc<Moment>>,
+    actors: Vec<Rc<Moment>>,
     /// On whose behalf the work at hand is done. `NONE` stands for several.
     actor: u32,
-    several: Option<(Arc<Moment>, Doubt)>,
+    several: Option<(Rc<Moment>, Doubt)>,
     /// Why the step has no sure place among the others.
     adrift: Option<Doubt>,
     /// Whether a timer in it may share a step with others than it does.

@@ -2,7 +2,7 @@
 
 use super::Record;
 use crate::scale::Ticks;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// How far a crystal's rate is taken to be from the nominal one.
 const DRIFT: f64 = 1e-4;
@@ -41,7 +41,7 @@ pub struct Moment {
     pub stamp: Stamp,
     /// The number of its step, once that has begun.
     pub step: u64,
-    pub record: Option<Arc<Record>>,
+    pub record: Option<Rc<Record>>,
 }
 
 impl Stamp {
@@ -102,8 +102,8 @@ impl Stamp {
 
 impl Moment {
     /// One that is still to come.
-    pub fn ahead(stamp: Stamp, record: Option<Arc<Record>>) -> Arc<Self> {
-        Arc::new(Self { stamp, step: u64::MAX, record })
+    pub fn ahead(stamp: Stamp, record: Option<Rc<Record>>) -> Rc<Self> {
+        Rc::new(Self { stamp, step: u64::MAX, record })
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

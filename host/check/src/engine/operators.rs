@@ -100,6 +100,9 @@ impl Engine {
         let closes = self.presence(close, instance);
         let opens = self.presence(open, instance).and(|| closes.clone().negated());
         let event = if closes.is_true() { close } else { open };
+        if !self.is_troubled {
+            return self.set(graph, id, instance, opens.is_true(), self.carried(event, instance));
+        }
         let new = (opens.is_true() || closes.is_true())
             .then(|| self.held(Datum::Bool(opens.is_true()).into(), self.carried(event, instance)));
         let value = (opens.is_possible() != closes.is_possible()).then(|| opens.is_possible());

@@ -6,14 +6,15 @@ use crate::datum::Datum;
 use crate::expr::Field;
 use crate::graph::{Id, NODES};
 use motetrace_events::{Event, Item, Kind, Node, Origin, Point, Value};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Record {
     pub node: Instance,
     pub stamp: Stamp,
-    pub shape: Arc<Shape>,
+    pub shape: Rc<Shape>,
     pub values: Vec<Value>,
     /// Whether its node has had none before it.
     pub is_first: bool,
@@ -56,6 +57,46 @@ pub struct View {
     pub is_named: bool,
 }
 
+/// Records that have been in use, to spare each new one its allocations.
+#[derive(Default)]
+pub struct Pool {
+    records: Vec<Rc<Record>>,
+    next: usize,
+}
+
+impl Pool {
+    const MAX: usize = 16_384;
+
+    /// One of this shape that nothing else refers to.
+    #[inline]
+    pub fn take(&mut self, shape: &Rc<Shape>) -> &mut Rc<Record> {
+        for _ in 0..4 {
+            self.next = if self.next + 1 < self.records.len() { self.next + 1 } else { 0 };
+            if let Some(record) = self.records.get_mut(self.next).and_then(Rc::get_mut) {
+                record.shape.clone_from(shape);
+                return &mut self.records[self.next];
+            }
+        }
+        let (node, stamp, values, is_first, time, error, boot, cycles) = Default::default();
+        let new = Rc::new(Record {
+            node,
+            stamp,
+            shape: shape.clone(),
+            values,
+            is_first,
+            time,
+            error,
+            boot,
+            cycles,
+        });
+        if self.records.len() < Self::MAX {
+            return self.records.push_mut(new);
+        }
+        self.records[self.next] = new;
+        &mut self.records[self.next]
+    }
+}
+
 impl Record {
     #[inline]
     pub fn is(&self, tap: &Tap) -> bool {
@@ -90,7 +131,7 @@ impl Record {
 /// Which occurrence of an event it is.
 #[derive(Clone, Debug)]
 pub struct Carried {
-    pub record: Option<Arc<Record>>,
+    pub record: Option<Rc<Record>>,
     pub view: View,
     pub node: Instance,
     /// Why it may be another.
@@ -104,11 +145,6 @@ impl Default for Carried {
 }
 
 impl Engine {
-    /// A record that may be filled in: one that nothing refers to any more, if there is one.
-    pub fn blank(&mut self) -> Arc<Record> {
-        self.spare.take().unwrap_or_default()
-    }
-
     pub fn node_key(&self, node: Instance) -> Datum {
         self.scopes[NODES].keys.get(node as usize).map_or(Datum::Undefined, |key| key[0].clone())
     }

@@ -10,14 +10,14 @@ use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
 use crate::expr::{Expr, Part};
 use crate::graph::{Edge, GLOBAL, Graph, Has, Id, NODES, Op, Role, ScopeId, Statement};
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// A cell that may be present or may change, and what is known of that.
 #[derive(Clone)]
 pub struct Trail {
     cell: Id,
     key: Key,
-    record: Option<(Arc<Record>, View)>,
+    record: Option<(Rc<Record>, View)>,
     node: Option<Instance>,
     /// For state: the one truth that it may turn to.
     way: Option<bool>,
@@ -67,14 +67,14 @@ pub fn any_key(graph: &Graph, scope: ScopeId) -> Key {
 
 impl Engine {
     /// Gives the ticket of its marks.
-    fn preview(&mut self, graph: &Graph, moment: &Arc<Moment>, trails: Vec<Trail>) -> u64 {
+    fn preview(&mut self, graph: &Graph, moment: &Rc<Moment>, trails: Vec<Trail>) -> u64 {
         let ticket = self.serial();
         self.tickets.insert(ticket);
         self.scout(graph, moment, trails, &Errand::Preview(ticket));
         ticket
     }
 
-    pub(super) fn trails(&self, graph: &Graph, record: &Arc<Record>) -> Vec<Trail> {
+    pub(super) fn trails(&self, graph: &Graph, record: &Rc<Record>) -> Vec<Trail> {
         let inputs = record.shape.taps.iter().filter(|tap| record.is(tap)).map(|tap| {
             let trail =
                 Trail::new(tap.input, self.scopes[GLOBAL].keys[0].clone()).on(Some(record.node));
@@ -106,7 +106,7 @@ impl Engine {
         (!node.is_some_and(is_old)).then(|| Trail { way: Some(true), ..Trail::new(exists, key) })
     }
 
-    pub(super) fn scout_record(&mut self, graph: &Graph, record: &Arc<Record>) -> u64 {
+    pub(super) fn scout_record(&mut self, graph: &Graph, record: &Rc<Record>) -> u64 {
         self.preview(
             graph,
             &Moment::ahead(record.stamp, Some(record.clone())),
@@ -154,7 +154,7 @@ impl Engine {
     pub(super) fn scout(
         &mut self,
         graph: &Graph,
-        moment: &Arc<Moment>,
+        moment: &Rc<Moment>,
         mut trails: Vec<Trail>,
         errand: &Errand,
     ) {
@@ -184,7 +184,7 @@ impl Engine {
     fn arrive(
         &mut self,
         graph: &Graph,
-        moment: &Arc<Moment>,
+        moment: &Rc<Moment>,
         trail: &Trail,
         errand: &Errand,
         trails: &mut Vec<Trail>,

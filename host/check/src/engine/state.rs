@@ -10,7 +10,7 @@ use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
 use crate::graph::{Graph, Id, NODES, Op, Role};
 use crate::scale::Ticks;
-use std::sync::Arc;
+use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct CellState {
@@ -52,7 +52,7 @@ pub struct Held {
     /// What made it so.
     pub witness: Carried,
     pub time: Ticks,
-    pub moment: Option<Arc<Moment>>,
+    pub moment: Option<Rc<Moment>>,
 }
 
 #[derive(Clone, Default)]
@@ -100,7 +100,7 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn moment(&self) -> Option<&Arc<Moment>> {
+    pub(super) fn moment(&self) -> Option<&Rc<Moment>> {
         let several = || self.step.several.as_ref().map(|(moment, _)| moment);
         self.step.actors.get(self.step.actor as usize).or_else(several)
     }
@@ -257,6 +257,33 @@ impl Engine {
             self.announce(graph, id, instance);
         }
         differs
+    }
+
+    /// Writes a truth while all is exact, which is much less work.
+    #[inline]
+    pub(super) fn set(
+        &mut self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+        value: bool,
+        carried: u32,
+    ) {
+        let (witness, cell) = (self.keep(carried), &mut self.cells[id]);
+        let (store, signal) =
+            (&mut cell.stores[instance as usize], &mut cell.signals[instance as usize]);
+        let differs = !matches!(store.now.value.datum, Datum::Bool(old) if old == value);
+        if differs && signal.step != self.step.number {
+            signal.step = self.step.number;
+            std::mem::swap(&mut store.now, &mut store.old);
+        }
+        (store.now.value.datum, store.now.witness, store.now.time) =
+            (Datum::Bool(value), witness, self.now);
+        if differs {
+            cell.was_seen = true;
+            self.note_business(graph, id, instance);
+            self.announce(graph, id, instance);
+        }
     }
 
     #[inline]

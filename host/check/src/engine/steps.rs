@@ -11,7 +11,7 @@ use crate::datum::Datum;
 use crate::graph::{GLOBAL, Graph, NODES, ScopeId};
 use crate::scale::Ticks;
 use motetrace_events::Severity;
-use std::sync::Arc;
+use std::rc::Rc;
 
 const MAX_FOLLOW_UPS: usize = 100;
 /// After so many in which only doubts have changed, a scout takes them the rest of the way.
@@ -32,7 +32,7 @@ impl Engine {
 
     /// Runs a record at once, with the timers before it. Nothing may be queued, and all must be exact.
     #[inline]
-    pub fn run_exact(&mut self, graph: &Graph, record: Arc<Record>) {
+    pub fn run_exact(&mut self, graph: &Graph, record: &Rc<Record>) {
         self.advance_exact(graph, record.stamp.time - 1);
         if !self.has_stopped {
             self.record_step(graph, record);
@@ -48,7 +48,7 @@ impl Engine {
     }
 
     /// Keeps a record until it is its turn.
-    pub fn enqueue(&mut self, record: Arc<Record>) {
+    pub fn enqueue(&mut self, record: Rc<Record>) {
         let keys = &self.scopes[NODES].keys;
         let turn = |record: &Record| (record.stamp.time, &keys[record.node as usize]);
         let is_last = self.queue.back().is_none_or(|(last, _)| turn(last) <= turn(&record));
@@ -88,7 +88,7 @@ impl Engine {
                 self.timer_step(graph, deadline);
             } else if is_record && let Some((record, ticket)) = self.queue.pop_front() {
                 self.scouted = self.scouted.saturating_sub(1);
-                self.record_step(graph, record);
+                self.record_step(graph, &record);
                 self.tickets.remove(&ticket);
             } else {
                 break;
@@ -125,7 +125,7 @@ impl Engine {
     }
 
     /// Makes the step's actors, and gives each of these its own. All that are exact are one.
-    pub(super) fn enlist(&mut self, all: Vec<(Stamp, Option<Arc<Record>>)>) -> Vec<u32> {
+    pub(super) fn enlist(&mut self, all: Vec<(Stamp, Option<Rc<Record>>)>) -> Vec<u32> {
         let (mut known, step) = (foldhash::HashMap::default(), self.step.number);
         let actors = Vec::from_iter(all.into_iter().enumerate().map(|(place, (stamp, record))| {
             let origin = (!stamp.is_exact).then_some((
@@ -134,7 +134,7 @@ impl Engine {
                 stamp.is_wide.then_some(place),
             ));
             *known.entry(origin).or_insert_with(|| {
-                self.step.actors.push(Arc::new(Moment { stamp, step, record }));
+                self.step.actors.push(Rc::new(Moment { stamp, step, record }));
                 self.step.actors.len() as u32 - 1
             })
         }));
@@ -144,7 +144,7 @@ impl Engine {
             let moment =
                 Moment { stamp: Stamp { thread: 0, ..hull }, step, record: first.record.clone() };
             self.step.several =
-                Some((Arc::new(moment), Arc::new(Cause::Order([first.clone(), second.clone()]))));
+                Some((Rc::new(moment), Rc::new(Cause::Order([first.clone(), second.clone()]))));
         }
         actors
     }
@@ -157,13 +157,13 @@ impl Engine {
     }
 
     #[inline]
-    fn record_step(&mut self, graph: &Graph, record: Arc<Record>) {
+    fn record_step(&mut self, graph: &Graph, record: &Rc<Record>) {
         let is_late = self.is_too_late(&record.stamp);
         self.begin(record.stamp.time);
         if is_late {
-            self.drift(graph, &record);
+            self.drift(graph, record);
         } else if self.is_troubled {
-            self.step.actors.push(Arc::new(Moment {
+            self.step.actors.push(Rc::new(Moment {
                 stamp: record.stamp,
                 step: self.step.number,
                 record: Some(record.clone()),
@@ -183,19 +183,16 @@ impl Engine {
             self.emit(graph, tap.input, 0, Truth::sure(true), carried);
         }
         self.complete(graph);
-        if Arc::strong_count(&record) == 1 {
-            self.spare = Some(record);
-        }
     }
 
     /// A record that has missed its turn runs now, and is a ghost from its own time until now.
-    fn drift(&mut self, graph: &Graph, record: &Arc<Record>) {
+    fn drift(&mut self, graph: &Graph, record: &Rc<Record>) {
         self.is_troubled = true;
         let (serial, latest) = (self.serial(), self.now.max(record.stamp.latest));
         let stamp = Stamp { is_exact: false, ..Stamp::exact(self.now, serial) };
         let moment =
-            Arc::new(Moment { stamp, step: self.step.number, record: Some(record.clone()) });
-        let doubt = Arc::new(Cause::Late(moment.clone()));
+            Rc::new(Moment { stamp, step: self.step.number, record: Some(record.clone()) });
+        let doubt = Rc::new(Cause::Late(moment.clone()));
         let ghost = Moment::ahead(
             Stamp { earliest: record.stamp.earliest, latest, is_wide: true, ..stamp },
             None,

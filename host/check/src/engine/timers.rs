@@ -11,10 +11,10 @@ use super::record::Carried;
 use super::scout::{Errand, Trail};
 use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
-use crate::graph::{Arming, Graph, ScopeId};
+use crate::graph::{Arming, Graph, Id, ScopeId};
 use crate::scale::Ticks;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// With more in one instance, they become ghosts, which can be merged.
 const MAX_PHANTOMS: u32 = 16;
@@ -27,7 +27,7 @@ pub struct Timers {
     /// By their deadlines and tickets.
     phantoms: BTreeMap<(Ticks, u64), Phantom>,
     /// By cell: whether a timer's step can wake it.
-    pub can_wake: Arc<[bool]>,
+    pub can_wake: Rc<[bool]>,
     due: Vec<(usize, Instance)>,
 }
 
@@ -138,7 +138,7 @@ impl Timers {
 
 impl Engine {
     /// The step that started a timer which runs or has just fired.
-    fn armed(&mut self, graph: &Graph, timer: usize, instance: Instance) -> Arc<Moment> {
+    fn armed(&mut self, graph: &Graph, timer: usize, instance: Instance) -> Rc<Moment> {
         let id = graph.timers[timer].running;
         if let Some(moment) = &self.store(id, instance).now.moment {
             return moment.clone();
@@ -151,7 +151,7 @@ impl Engine {
             step: 0,
             record: held.witness.record.clone(),
         };
-        held.moment.insert(Arc::new(moment)).clone()
+        held.moment.insert(Rc::new(moment)).clone()
     }
 
     pub(super) fn scout_timers(&mut self, graph: &Graph, until: Ticks) {
@@ -228,7 +228,7 @@ impl Engine {
         let actors = self.enlist(moments.collect());
         self.step.may_coincide = all.iter().fold(None, |doubt, (.., own)| join(doubt, own.clone()));
         if self.lookahead() > 0 && !all.is_empty() {
-            let inexact = Arc::new(Cause::Time(self.step.actors.iter().take(1).cloned().collect()));
+            let inexact = Rc::new(Cause::Time(self.step.actors.iter().take(1).cloned().collect()));
             self.step.may_coincide = Some(inexact);
         }
         for ((via, instance, carried, phantom), actor) in all.into_iter().zip(actors) {
@@ -259,7 +259,37 @@ impl Engine {
     }
 
     /// Its event, its start or its stop is possible in this step.
+    #[inline]
     pub(super) fn run_timer(&mut self, graph: &Graph, number: usize, instance: Instance) {
+        if self.is_troubled {
+            return self.run_timer_in_doubt(graph, number, instance);
+        }
+        let (timer, is) =
+            (&graph.timers[number], |id: Id| self.signal(id, instance).step == self.step.number);
+        let (fires, stop) = (is(timer.fire), timer.cancel.filter(|cancel| is(*cancel)));
+        let runs = self.timers.lists[number].deadline(instance).is_some();
+        let may_start = match timer.arming {
+            Arming::Latest => true,
+            Arming::Bounded => !fires,
+            Arming::First => !runs,
+        };
+        let starts = is(timer.arm) && stop.is_none() && may_start;
+        let event = match stop {
+            _ if starts => timer.arm,
+            Some(stop) if runs || fires => stop,
+            None if fires => timer.fire,
+            _ => return,
+        };
+        let (list, deadline) = (&mut self.timers.lists[number], self.now + timer.delay);
+        list.unlink(instance);
+        if starts {
+            list.append(instance, deadline);
+            self.timers.earliest = self.timers.earliest.min(deadline);
+        }
+        self.set(graph, timer.running, instance, starts, self.carried(event, instance));
+    }
+
+    fn run_timer_in_doubt(&mut self, graph: &Graph, number: usize, instance: Instance) {
         let timer = &graph.timers[number];
         let (id, fires) = (timer.running, self.presence(timer.fire, instance));
         let stops =
@@ -364,10 +394,10 @@ impl Engine {
             let due = Moment::ahead(armed.stamp.after(timer.delay), armed.record.clone());
             let race = [[armed.clone(), own.clone()], [own, due]]
                 .into_iter()
-                .find(|[a, b]| !a.is_before(b) && !Arc::ptr_eq(a, b));
+                .find(|[a, b]| !a.is_before(b) && !Rc::ptr_eq(a, b));
             let doubt = join(
                 join(event.doubt.clone(), self.step.adrift.clone()),
-                race.map(|two| Arc::new(Cause::Order(two))),
+                race.map(|two| Rc::new(Cause::Order(two))),
             );
             if let Some(doubt) = doubt {
                 let carried = self.store(timer.running, instance).now.witness.clone();

@@ -4,8 +4,8 @@ use super::Feed;
 use crate::engine::{LossKind, OwnClock, Stamp};
 use crate::scale::Ticks;
 use crate::shapes;
-use motetrace_events::{Event, Gap, Item, Kind, Origin, Place};
-use std::sync::Arc;
+use motetrace_events::{Event, Gap, Item, Kind, Origin, Place, Value};
+use std::rc::Rc;
 
 /// An error is allowed for in all steps so long before its item, since the next may be larger.
 const ERROR_LASTS: std::time::Duration = std::time::Duration::from_secs(1);
@@ -114,12 +114,9 @@ impl Feed {
                 .filter(|it| *it < crate::scale::LAST_TICK)
                 .map(|cycles| OwnClock { boot, offset: stamp.time - cycles });
         }
-        let mut shared = self.engine.blank();
-        let record = Arc::make_mut(&mut shared);
-        if !Arc::ptr_eq(&record.shape, shape) {
-            record.shape = shape.clone();
-        }
-        record.values.clone_from(values);
+        let shared = self.pool.take(shape);
+        let record = Rc::make_mut(shared);
+        copy_values(&mut record.values, values);
         (record.node, record.stamp, record.is_first) = (sender.instance, stamp, is_first);
         (record.time, record.error, record.boot, record.cycles) =
             (item.time, item.error, boot, cycles);
@@ -129,7 +126,22 @@ impl Feed {
         if let Some(ahead) = &mut self.ahead {
             ahead.engine.enqueue(shared.clone());
         }
-        self.engine.enqueue(shared);
+        self.engine.enqueue(shared.clone());
+    }
+}
+
+/// `clone_from` takes several times as long for the values that are usual.
+#[inline]
+fn copy_values(to: &mut Vec<Value>, from: &[Value]) {
+    if to.len() != from.len() {
+        to.resize(from.len(), Value::Bool(false));
+    }
+    for pair in to.iter_mut().zip(from) {
+        match pair {
+            (Value::Bool(to), Value::Bool(from)) => *to = *from,
+            (Value::Integer(to), Value::Integer(from)) => *to = *from,
+            (to, from) => *to = from.clone(),
+        }
     }
 }
 

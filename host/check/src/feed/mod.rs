@@ -8,7 +8,7 @@ mod items;
 mod progress;
 
 use crate::datum::Datum;
-use crate::engine::{Engine, Instance, Loss, LossKind, Stamp};
+use crate::engine::{Engine, Instance, Loss, LossKind, Pool, Stamp};
 use crate::graph::{Graph, Id, Primitive};
 use crate::provisional::Outbox;
 use crate::scale::Ticks;
@@ -21,6 +21,7 @@ pub struct Feed {
     pub graph: Graph,
     pub engine: Engine,
     pub shapes: Shapes,
+    pool: Pool,
     pub outbox: Outbox,
     beginning: Beginning,
     /// Whether alarms are wanted before a silent node has been given up.
@@ -78,11 +79,12 @@ impl Feed {
         let (mut engine, losable) =
             (Engine::new(&graph, start), shapes::losable(&graph, catalogues));
         engine.stops_at_violation = settings.fail_fast;
-        let (shapes, outbox, ahead, sources, by_id, by_name) = Default::default();
+        let (shapes, pool, outbox, ahead, sources, by_id, by_name) = Default::default();
         let mut feed = Self {
             graph,
             engine,
             shapes,
+            pool,
             outbox,
             beginning,
             is_prompt: settings.is_prompt,
