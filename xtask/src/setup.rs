@@ -1,7 +1,7 @@
 //! Installs what is missing on Debian, and names it on other systems.
 
 use crate::{Result, output, run, target};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Something that a task needs from the system.
@@ -81,6 +81,18 @@ pub fn cargo_subcommand(subcommand: &str, component: &str) -> Result {
         Ok(_) => Ok(()),
         Err(_) => add_component(component),
     }
+}
+
+/// The program of a crate, at this version, which is built into the target folder if it is not there.
+pub fn crate_program(name: &str, version: &str) -> Result<PathBuf> {
+    let folder = target().join(format!("{name}-{version}"));
+    let (_lock, program) = (crate::lock(&folder)?, folder.join("bin").join(name));
+    if !program.exists() {
+        eprintln!("installing {name} {version} into {}; that takes some minutes", folder.display());
+        let mut install = crate::cargo(["install", "--locked", name, "--version", version]);
+        output(install.arg("--root").arg(&folder).env_remove("CARGO_TARGET_DIR"))?;
+    }
+    Ok(program)
 }
 
 fn succeeds(script: &str) -> bool {

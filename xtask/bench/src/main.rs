@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. `docs/benchmarks.md` has the method.
 #![forbid(unsafe_code)]
 
+mod check;
 mod firmware;
 mod footprint;
 mod ports;
@@ -12,6 +13,7 @@ mod traffic;
 mod window;
 
 use clap::{Parser, ValueEnum};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// Measures motetrace beside its peers, and fails if it misses a limit
@@ -26,6 +28,9 @@ struct Arguments {
     /// The size of the capture for `window`
     #[arg(long, default_value_t = 5.0)]
     gigabytes: f64,
+    /// Leave the inputs and outputs of `check` in this folder
+    #[arg(long, value_name = "FOLDER")]
+    keep: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -37,6 +42,8 @@ enum Name {
     Window,
     /// Delivery, times and speed of nine simulated motes, for some minutes
     Surge,
+    /// The checker beside rtlola-cli, for some minutes
+    Check,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,12 +65,13 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> xtask::Result {
     let (rows, limits) = match arguments.name {
         None | Some(Name::Firmware) => (firmware::measure()?, firmware::LIMITS),
-        Some(Name::Ports | Name::Window) if cfg!(debug_assertions) => {
+        Some(Name::Ports | Name::Window | Name::Check) if cfg!(debug_assertions) => {
             return release::start_again();
         }
         Some(Name::Ports) => (ports::measure()?, ports::LIMITS),
         Some(Name::Window) => (window::measure(arguments.gigabytes)?, window::LIMITS),
         Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
+        Some(Name::Check) => (check::measure(arguments.keep.as_deref())?, check::LIMITS),
     };
     let output = &mut std::io::stdout();
     match arguments.format {
