@@ -136,7 +136,7 @@ impl Engine {
             let initial = at.graph.cells[id].op.initial().and_then(|it| it.truth());
             return (None, self.doubt_about(at.graph, id, None, initial));
         };
-        let signal = &cell.signals[instance as usize];
+        let signal = cell.signals.get(instance, self.step.number);
         let is_old = at.is_old && signal.step == self.step.number;
         let held = if is_old { &store.old } else { &store.now };
         let doubt = match is_old {

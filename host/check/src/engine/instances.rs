@@ -1,7 +1,7 @@
 //! Makes the instances of a scope, and frees those with keys when they come to rest.
 
 use super::marks::{Mark, MarkKind};
-use super::state::{Signal, Store};
+use super::state::Store;
 use super::{Engine, Instance};
 use crate::datum::Datum;
 use crate::graph::{Graph, NODES, ScopeId};
@@ -90,6 +90,8 @@ impl Engine {
         instances.by_key.insert(key.clone(), instance);
         if scope > NODES {
             self.step.touched.push((scope, instance));
+        } else if scope == NODES {
+            self.node_keys.extend(key.first().cloned());
         }
         if let Some(old) = instances.keys.get_mut(instance as usize) {
             (*old, instances.lives[instance as usize]) = (key, Life::default());
@@ -98,7 +100,6 @@ impl Engine {
         instances.keys.push(key);
         instances.lives.push(Life::default());
         for &id in &graph.scopes[scope].cells {
-            self.cells[id].signals.push(Signal::default());
             self.cells[id].stores.extend(graph.cells[id].op.initial().map(Store::new));
         }
         self.timers.grow(graph, scope);
@@ -153,7 +154,9 @@ impl Engine {
         instances.free.push(instance);
         for &id in &graph.scopes[scope].cells {
             if let Some(initial) = graph.cells[id].op.initial() {
-                *self.store_mut(id, instance) = Store::new(initial);
+                let Store { now, old, .. } =
+                    std::mem::replace(self.store_mut(id, instance), Store::new(initial));
+                [now, old].into_iter().for_each(|held| self.give_back(held.witness.record));
             }
         }
     }

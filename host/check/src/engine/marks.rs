@@ -111,6 +111,9 @@ impl Engine {
         for mark in marks.rev() {
             let (is_own, agrees) =
                 (mark.moment.is_same(reader), mark.value.is_some() && mark.value == value);
+            // Its own write is the last, unless another timer's shares the step and overrules it.
+            let has_written =
+                has_written && (reader.stamp.delay.is_none() || mark.moment.stamp.delay.is_none());
             let doubt = match &mark.kind {
                 MarkKind::Doubtful(doubt, _) => {
                     let is_past = has_written && !is_own

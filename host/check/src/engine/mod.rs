@@ -23,6 +23,7 @@ mod record;
 mod report;
 mod routes;
 mod scout;
+mod signals;
 mod state;
 mod steps;
 mod timers;
@@ -30,7 +31,7 @@ mod timers;
 pub use doubt::{Loss, LossKind};
 pub use explain::MAX_EXAMPLES;
 pub use moment::{OwnClock, Stamp};
-pub use record::{Need, Pool, Record, Shape, Tap, View};
+pub use record::{Need, Record, Shape, Tap, View};
 
 use crate::datum::Datum;
 use crate::graph::{GLOBAL, Graph, NODES};
@@ -64,6 +65,8 @@ pub enum Finding {
 pub struct Engine {
     cells: Vec<CellState>,
     scopes: Vec<Instances>,
+    /// The keys of the nodes again, side by side.
+    node_keys: Vec<Datum>,
     timers: Timers,
     /// The records that have yet to run, each with the ticket of its marks.
     queue: VecDeque<(Rc<Record>, u64)>,
@@ -89,6 +92,8 @@ pub struct Engine {
     pub findings: Vec<Finding>,
     pub stops_at_violation: bool,
     has_stopped: bool,
+    /// Records that can be used again.
+    spare: Vec<Rc<Record>>,
 }
 
 /// What lasts for one step and those that follow it at once.

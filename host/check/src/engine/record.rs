@@ -4,11 +4,13 @@ use super::doubt::Doubt;
 use super::{Engine, Instance, NONE, Stamp};
 use crate::datum::Datum;
 use crate::expr::Field;
-use crate::graph::{Id, NODES};
+use crate::graph::Id;
 use motetrace_events::{Event, Item, Kind, Node, Origin, Point, Value};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
+
+const MAX_SPARE: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -55,46 +57,6 @@ pub struct View {
     pub length: u32,
     /// Whether the event's name comes before them, as for `func`.
     pub is_named: bool,
-}
-
-/// Records that have been in use, to spare each new one its allocations.
-#[derive(Default)]
-pub struct Pool {
-    records: Vec<Rc<Record>>,
-    next: usize,
-}
-
-impl Pool {
-    const MAX: usize = 16_384;
-
-    /// One of this shape that nothing else refers to.
-    #[inline]
-    pub fn take(&mut self, shape: &Rc<Shape>) -> &mut Rc<Record> {
-        for _ in 0..4 {
-            self.next = if self.next + 1 < self.records.len() { self.next + 1 } else { 0 };
-            if let Some(record) = self.records.get_mut(self.next).and_then(Rc::get_mut) {
-                record.shape.clone_from(shape);
-                return &mut self.records[self.next];
-            }
-        }
-        let (node, stamp, values, is_first, time, error, boot, cycles) = Default::default();
-        let new = Rc::new(Record {
-            node,
-            stamp,
-            shape: shape.clone(),
-            values,
-            is_first,
-            time,
-            error,
-            boot,
-            cycles,
-        });
-        if self.records.len() < Self::MAX {
-            return self.records.push_mut(new);
-        }
-        self.records[self.next] = new;
-        &mut self.records[self.next]
-    }
 }
 
 impl Record {
@@ -145,8 +107,38 @@ impl Default for Carried {
 }
 
 impl Engine {
+    /// One of this shape to fill in. That which was given back last is still in the cache.
+    #[inline]
+    pub fn blank(&mut self, shape: &Rc<Shape>) -> Rc<Record> {
+        let mut record = self.spare.pop().unwrap_or_else(|| {
+            let (node, stamp, values, is_first, time, error, boot, cycles) = Default::default();
+            Rc::new(Record {
+                node,
+                stamp,
+                shape: shape.clone(),
+                values,
+                is_first,
+                time,
+                error,
+                boot,
+                cycles,
+            })
+        });
+        Rc::make_mut(&mut record).shape.clone_from(shape);
+        record
+    }
+
+    #[inline]
+    pub(super) fn give_back(&mut self, record: Option<Rc<Record>>) {
+        if let Some(record) =
+            record.filter(|it| Rc::strong_count(it) == 1 && self.spare.len() < MAX_SPARE)
+        {
+            self.spare.push(record);
+        }
+    }
+
     pub fn node_key(&self, node: Instance) -> Datum {
-        self.scopes[NODES].keys.get(node as usize).map_or(Datum::Undefined, |key| key[0].clone())
+        self.node_keys.get(node as usize).cloned().unwrap_or_default()
     }
 
     pub fn node_name(&self, node: Instance) -> Node {

@@ -119,7 +119,7 @@ impl Engine {
         presence: Truth,
         carried: u32,
     ) {
-        let signal = &mut self.cells[id].signals[to as usize];
+        let signal = self.cells[id].signals.get_mut(to, self.step.number);
         if signal.step != self.step.number || !signal.is_present {
             signal.from = from;
         }

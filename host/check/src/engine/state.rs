@@ -6,6 +6,7 @@ use super::marks::{Marks, Writing};
 use super::moment::Moment;
 use super::operators::Tally;
 use super::record::Carried;
+use super::signals::{Signal, Signals};
 use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
 use crate::graph::{Graph, Id, NODES, Op, Role};
@@ -14,8 +15,7 @@ use std::rc::Rc;
 
 #[derive(Clone, Default)]
 pub struct CellState {
-    /// By instance.
-    pub signals: Vec<Signal>,
+    pub signals: Signals,
     /// By instance, if the cell is state.
     pub stores: Vec<Store>,
     pub woken: Vec<Instance>,
@@ -28,22 +28,6 @@ pub struct CellState {
     pub was_defined: bool,
     /// How many instances are members, how many were, and the step that changed it.
     pub count: (i64, i64, u64),
-}
-
-/// What a cell did in one step.
-#[derive(Clone, Default)]
-pub struct Signal {
-    /// In which the event was present or in doubt, or the state was written.
-    pub step: u64,
-    pub is_present: bool,
-    /// For state, the doubt about its value before.
-    pub doubt: Option<Doubt>,
-    pub carried: u32,
-    /// For a route, the source's instance.
-    pub from: Instance,
-    pub actor: u32,
-    pub woken_in: u64,
-    pub waker: u32,
 }
 
 #[derive(Clone, Default)]
@@ -86,7 +70,7 @@ pub struct Later {
 impl Engine {
     #[inline]
     pub(super) fn signal(&self, id: Id, instance: Instance) -> &Signal {
-        &self.cells[id].signals[instance as usize]
+        self.cells[id].signals.get(instance, self.step.number)
     }
 
     #[inline]
@@ -173,7 +157,7 @@ impl Engine {
             (presence, carried) = self.either(earlier, (presence, carried));
         }
         let cell = &mut self.cells[id];
-        let signal = &mut cell.signals[instance as usize];
+        let signal = cell.signals.get_mut(instance, self.step.number);
         (signal.step, signal.is_present, signal.carried) =
             (self.step.number, presence.is_true(), carried);
         signal.doubt = presence.doubt;
@@ -196,7 +180,7 @@ impl Engine {
     #[inline]
     fn wake(&mut self, id: Id, instance: Instance) {
         let (cell, step) = (&mut self.cells[id], &mut self.step);
-        let signal = &mut cell.signals[instance as usize];
+        let signal = cell.signals.get_mut(instance, step.number);
         if signal.woken_in != step.number {
             (signal.woken_in, signal.waker) = (step.number, step.actor);
             cell.woken.push(instance);
@@ -240,7 +224,7 @@ impl Engine {
         }
         let (cell, step) = (&mut self.cells[id], &self.step);
         let (store, signal) =
-            (&mut cell.stores[instance as usize], &mut cell.signals[instance as usize]);
+            (&mut cell.stores[instance as usize], cell.signals.get_mut(instance, self.step.number));
         let is_first = is_news && signal.step != step.number;
         match new {
             Some(new) if is_first => store.old = std::mem::replace(&mut store.now, new),
@@ -271,16 +255,17 @@ impl Engine {
     ) {
         let (witness, cell) = (self.keep(carried), &mut self.cells[id]);
         let (store, signal) =
-            (&mut cell.stores[instance as usize], &mut cell.signals[instance as usize]);
+            (&mut cell.stores[instance as usize], cell.signals.get_mut(instance, self.step.number));
         let differs = !matches!(store.now.value.datum, Datum::Bool(old) if old == value);
         if differs && signal.step != self.step.number {
             signal.step = self.step.number;
             std::mem::swap(&mut store.now, &mut store.old);
         }
-        (store.now.value.datum, store.now.witness, store.now.time) =
-            (Datum::Bool(value), witness, self.now);
+        (store.now.value.datum, store.now.time) = (Datum::Bool(value), self.now);
+        let replaced = std::mem::replace(&mut store.now.witness, witness);
+        cell.was_seen |= differs;
+        self.give_back(replaced.record);
         if differs {
-            cell.was_seen = true;
             self.note_business(graph, id, instance);
             self.announce(graph, id, instance);
         }

@@ -32,11 +32,12 @@ impl Engine {
 
     /// Runs a record at once, with the timers before it. Nothing may be queued, and all must be exact.
     #[inline]
-    pub fn run_exact(&mut self, graph: &Graph, record: &Rc<Record>) {
+    pub fn run_exact(&mut self, graph: &Graph, record: Rc<Record>) {
         self.advance_exact(graph, record.stamp.time - 1);
         if !self.has_stopped {
-            self.record_step(graph, record);
+            self.record_step(graph, &record);
         }
+        self.give_back(Some(record));
     }
 
     /// Runs the timers up to this time, on the same terms.
@@ -89,6 +90,7 @@ impl Engine {
             } else if is_record && let Some((record, ticket)) = self.queue.pop_front() {
                 self.scouted = self.scouted.saturating_sub(1);
                 self.record_step(graph, &record);
+                self.give_back(Some(record));
                 self.tickets.remove(&ticket);
             } else {
                 break;

@@ -1,6 +1,6 @@
 //! Makes records and losses of items.
 
-use super::Feed;
+use super::{Feed, OpenGap};
 use crate::engine::{LossKind, OwnClock, Stamp};
 use crate::scale::Ticks;
 use crate::shapes;
@@ -64,14 +64,18 @@ impl Feed {
             }
             None => {
                 self.is_inexact = true;
-                self.sources[number].open_gap.get_or_insert((stamp, kind, None));
+                self.sources[number]
+                    .open_gap
+                    .get_or_insert(OpenGap { stamp, kind, end: None }.into());
             }
         }
     }
 
     /// The gap of unknown length ends by this time.
     pub(super) fn close_gap(&mut self, number: usize, latest: Ticks, is_inside: bool) {
-        if let Some((stamp, kind, _)) = self.sources[number].open_gap.take() {
+        if let Some(OpenGap { stamp, kind, .. }) =
+            self.sources[number].open_gap.take().map(|gap| *gap)
+        {
             let kind = if is_inside { kind } else { LossKind::After };
             self.lose(
                 number,
@@ -114,8 +118,8 @@ impl Feed {
                 .filter(|it| *it < crate::scale::LAST_TICK)
                 .map(|cycles| OwnClock { boot, offset: stamp.time - cycles });
         }
-        let shared = self.pool.take(shape);
-        let record = Rc::make_mut(shared);
+        let mut shared = self.engine.blank(shape);
+        let record = Rc::make_mut(&mut shared);
         copy_values(&mut record.values, values);
         (record.node, record.stamp, record.is_first) = (sender.instance, stamp, is_first);
         (record.time, record.error, record.boot, record.cycles) =
@@ -126,7 +130,7 @@ impl Feed {
         if let Some(ahead) = &mut self.ahead {
             ahead.engine.enqueue(shared.clone());
         }
-        self.engine.enqueue(shared.clone());
+        self.engine.enqueue(shared);
     }
 }
 

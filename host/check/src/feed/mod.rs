@@ -8,7 +8,7 @@ mod items;
 mod progress;
 
 use crate::datum::Datum;
-use crate::engine::{Engine, Instance, Loss, LossKind, Pool, Stamp};
+use crate::engine::{Engine, Instance, Loss, LossKind, Stamp};
 use crate::graph::{Graph, Id, Primitive};
 use crate::provisional::Outbox;
 use crate::scale::Ticks;
@@ -21,7 +21,6 @@ pub struct Feed {
     pub graph: Graph,
     pub engine: Engine,
     pub shapes: Shapes,
-    pool: Pool,
     pub outbox: Outbox,
     beginning: Beginning,
     /// Whether alarms are wanted before a silent node has been given up.
@@ -60,10 +59,17 @@ struct Sender {
     /// The time of its latest item from the mote.
     last: Ticks,
     has_had_record: bool,
-    /// A gap whose end is not known: its stamp, and a later time at which the node was heard.
-    open_gap: Option<(Stamp, LossKind, Option<Ticks>)>,
+    open_gap: Option<Box<OpenGap>>,
     /// The engine waits for it no more, and has been told of its silence up to this time.
     given_up: Option<Ticks>,
+}
+
+/// A gap whose end is not known.
+struct OpenGap {
+    stamp: Stamp,
+    kind: LossKind,
+    /// A later time at which its node was heard.
+    end: Option<Ticks>,
 }
 
 impl Feed {
@@ -79,12 +85,11 @@ impl Feed {
         let (mut engine, losable) =
             (Engine::new(&graph, start), shapes::losable(&graph, catalogues));
         engine.stops_at_violation = settings.fail_fast;
-        let (shapes, pool, outbox, ahead, sources, by_id, by_name) = Default::default();
+        let (shapes, outbox, ahead, sources, by_id, by_name) = Default::default();
         let mut feed = Self {
             graph,
             engine,
             shapes,
-            pool,
             outbox,
             beginning,
             is_prompt: settings.is_prompt,

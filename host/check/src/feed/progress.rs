@@ -1,6 +1,6 @@
 //! Decides how far the engine may run.
 
-use super::{Ahead, Feed, Sender};
+use super::{Ahead, Feed, OpenGap, Sender};
 use crate::engine::{LossKind, Stamp};
 use crate::scale::Ticks;
 use motetrace_events::{Progress, Report};
@@ -40,7 +40,8 @@ impl Feed {
                 }
                 let sender = &mut self.sources[number];
                 (sender.vouches, sender.heard) = (true, sender.heard.max(Some(time)));
-                if let Some((stamp, _, end @ None)) = &mut sender.open_gap {
+                if let Some(OpenGap { stamp, end: end @ None, .. }) = sender.open_gap.as_deref_mut()
+                {
                     *end = Some(time + error).filter(|_| time > stamp.time);
                 }
             }
@@ -71,9 +72,9 @@ impl Feed {
     /// Up to when all of a node's records have come or are known to be lost.
     fn proven(&self, sender: &Sender) -> Ticks {
         let heard = sender.heard.unwrap_or(0).max(self.ticks(self.beginning.time));
-        match sender.open_gap {
+        match &sender.open_gap {
             _ if self.losable.is_empty() => Ticks::MAX,
-            Some((stamp, ..)) => stamp.time,
+            Some(gap) => gap.stamp.time,
             None if !sender.vouches => Ticks::MAX,
             None if sender.is_lossless => heard.max(self.now - self.ticks(PATIENCE)),
             None => heard,
@@ -98,9 +99,8 @@ impl Feed {
             && !is_crowded;
         let mut complete = if is_young { 0 } else { self.released };
         for number in 0..self.sources.len() {
-            if let Some((.., Some(end))) =
-                self.sources[number].open_gap.filter(|gap| gap.2 <= Some(self.released))
-            {
+            let end = self.sources[number].open_gap.as_ref().and_then(|gap| gap.end);
+            if let Some(end) = end.filter(|end| *end <= self.released) {
                 self.close_gap(number, end, true);
             }
             let proven = self.proven(&self.sources[number]);
@@ -135,7 +135,7 @@ impl Feed {
         let kind = if is_end {
             LossKind::After
         } else {
-            sender.open_gap.map_or(LossKind::Silence, |(_, kind, _)| kind)
+            sender.open_gap.as_ref().map_or(LossKind::Silence, |gap| gap.kind)
         };
         let (earliest, latest) = ((span.start - sender.error).max(0), span.end + sender.error);
         let stamp = Stamp {

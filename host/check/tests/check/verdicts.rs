@@ -103,6 +103,15 @@ fn a_doubtful_start_does_not_surely_prolong_a_wait() {
 }
 
 #[test]
+fn two_timers_may_share_a_step() {
+    assert_eq!(alarms("alarm r = start([a + 10, b + 10));", "5~2@1 b; 6 a; 30 end"), "r 16?");
+    assert_eq!(
+        check("alarm r = a + 10 && b + 10;", "5~2@1 b; 6 a; 30 end").verdict(),
+        Verdict::Inconclusive
+    );
+}
+
+#[test]
 fn nodes_whose_deadlines_coincide_do_not_doubt_each_other() {
     assert_eq!(alarms(MISS, "10~1@1 s; 10~1@2 s; 30 end"), "miss 20@1; miss 20@2");
 }
