@@ -185,8 +185,6 @@ pub enum Primitive {
 pub enum Arming {
     /// Each event starts the wait again.
     Latest,
-    /// The same, but not in the step in which it is due.
-    Bounded,
     /// An event does nothing while it runs.
     First,
 }

@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         _ => Reset::Usual,
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
-    let LiveChecking { check, steer, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking } = arguments.live;
     let pace = checking::Pace::Running { is_watched: true, steer };
     let mut check = checking.begin(checking.load(check)?, pace)?;
     let named_by_time =
@@ -77,6 +77,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         steer,
     };
     let mut printer = Printer::new(&showing)?;
+    printer.shows_items = !quiet;
     let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?)?;
     check.finish(printer, summary)
 }

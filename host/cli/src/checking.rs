@@ -43,6 +43,9 @@ pub struct LiveChecking {
     /// Send the script's actions to the motes
     #[arg(long, requires = "check")]
     pub steer: bool,
+    /// Show only the alarms, and not the events around them
+    #[arg(long, short, requires = "check")]
+    pub quiet: bool,
     #[command(flatten)]
     pub checking: Checking,
 }

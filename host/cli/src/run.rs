@@ -76,7 +76,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (destination, options) = (arguments.saving.destination(), arguments.decoding.options());
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
-    let LiveChecking { check, steer, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking } = arguments.live;
+    printer.shows_items = !quiet;
     let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
     let elf = elf.map_or_else(|| build(&folder, &Selection { bin, profile }), Ok)?;

@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
     };
-    let LiveChecking { check, steer, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking } = arguments.live;
     let script = checking.load(check)?;
     let mut network = Network::load(&arguments.network, arguments.board.as_deref())?;
     network.end_on = arguments.end_on.or(network.end_on);
@@ -73,6 +73,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         steer,
     };
     let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);
+    printer.shows_items = !quiet;
     let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
     check.finish(printer, summary)
 }

@@ -98,10 +98,8 @@ impl Listing {
     pub fn report(&mut self, output: &mut impl Write, report: &Report) -> io::Result<()> {
         let pen = &mut self.pen;
         pen.end_line(output)?;
-        report
-            .variables
-            .iter()
-            .try_for_each(|variable| write_variable(pen, variable).end_line(output))?;
+        let mut variables = report.variables.iter().filter(|variable| !variable.values.is_empty());
+        variables.try_for_each(|variable| write_variable(pen, variable).end_line(output))?;
         for trials in &report.trials {
             pen.foreign(&trials.name);
             trials.node.iter().for_each(|node| _ = pen.text(" on ").node(node));
@@ -143,7 +141,6 @@ fn write_variable<'a>(pen: &'a mut Pen, variable: &Variable) -> &'a mut Pen {
         write_optional(pen, value.as_ref());
     }
     match variable.values.len() {
-        0 => pen.text(" (no instance)"),
         all if all > MAX_LISTED => pen.text(" and ").number(all - MAX_LISTED).text(" more"),
         _ => pen,
     }

@@ -105,6 +105,35 @@ impl Compiler<'_> {
         Ok(id)
     }
 
+    /// `[E1, E2 || E1 + d)`. If only records open it, it is simply whether a timer runs, and a doubt
+    /// about that ends by itself.
+    pub fn bounded_interval(
+        &mut self,
+        open: Id,
+        close: Id,
+        delay: Ticks,
+        span: Span,
+    ) -> Result<Id> {
+        let cells = &self.graph.cells;
+        let sources = self.graph.closure([open], |id| match cells[id].op {
+            Op::And(a, b) => vec![a, b],
+            Op::Fire(_) => Vec::new(),
+            _ => self.graph.carriers(id),
+        });
+        let is_timed = |(cell, is_source): (&Cell, bool)| {
+            is_source && matches!(cell.op, Op::Fire(_) | Op::Turn { .. } | Op::Trials(_))
+        };
+        let is_timed = cells.iter().zip(sources).any(is_timed);
+        let timer = self.timer(delay, Arming::Latest, cells[open].scope, span)?;
+        let running = self.arm(timer, open, (!is_timed).then_some(close), span)?;
+        if !is_timed {
+            return Ok(running);
+        }
+        let fire = self.graph.timers[timer].fire;
+        let end = self.derived(Op::Or(close, fire), &[close, fire], span)?;
+        self.interval(open, end, span)
+    }
+
     /// Gives the timer's number. It must be armed later.
     pub fn timer(
         &mut self,

@@ -6,7 +6,7 @@ use super::references::Origin;
 use super::{Compiler, Context, Meaning};
 use crate::datum::{Arithmetic, Datum, Relation};
 use crate::expr::{Expr, Field, Part};
-use crate::graph::{Arming, GLOBAL, Op, ScopeId};
+use crate::graph::{GLOBAL, Op, ScopeId};
 use crate::source::{Mistake, Result, Span, did_you_mean};
 use crate::syntax::{Connective, Definition, Form, Name, Reference, Sort, Tree};
 use std::collections::BTreeSet;
@@ -123,8 +123,7 @@ impl<'a> Compiler<'a> {
                 Expr::Stored(match bound {
                     Some(bound) => {
                         let delay = self.delay(bound)?;
-                        let timer = self.timer(delay, Arming::Bounded, context.scope, tree.span)?;
-                        self.arm(timer, open, Some(close), tree.span)?
+                        self.bounded_interval(open, close, delay, tree.span)?
                     }
                     None => self.interval(open, close, tree.span)?,
                 })

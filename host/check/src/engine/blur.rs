@@ -195,7 +195,7 @@ impl Blurred {
         &self,
         operator: Arithmetic,
         other: &Self,
-        datum: Datum,
+        mut datum: Datum,
         mut doubt: Doubt,
         scale: Scale,
     ) -> Self {
@@ -222,19 +222,22 @@ impl Blurred {
                 Range { below: a.below + b.below, above: a.above + b.above, anchor: None }
             }
             (Arithmetic::Subtract, ..) => {
-                let mut most = f64::INFINITY;
+                let (mut below, mut above) = (a.below + b.above, a.above + b.below);
                 if let (Some(from), Some(to)) = (b.anchor, a.anchor) {
-                    most = from
-                        .stamp
-                        .own_error(&to.stamp)
-                        .map_or(most, |error| scale.bare_float(error));
+                    if let Some(error) =
+                        from.stamp.own_error(&to.stamp).map(|error| scale.bare_float(error))
+                    {
+                        (below, above) = (below.min(error), above.min(error));
+                        // The mote's own count is the better figure, unless it counts other cycles.
+                        let excess = to.stamp.offset() - from.stamp.offset();
+                        if (-above..=below).contains(&(excess as f64)) {
+                            datum = datum.apply(operator, &Datum::Int(excess));
+                            (below, above) = (below - excess as f64, above + excess as f64);
+                        }
+                    }
                     doubt = Rc::new(Cause::Time(vec![from, to]));
                 }
-                Range {
-                    below: most.min(a.below + b.above),
-                    above: most.min(a.above + b.below),
-                    anchor: None,
-                }
+                Range { below, above, anchor: None }
             }
             (Arithmetic::Multiply, _, Some(factor)) => scaled(&a, factor, 0.0),
             (Arithmetic::Multiply, Some(factor), _) => scaled(&b, factor, 0.0),

@@ -85,6 +85,12 @@ impl Engine {
                 std::slice::from_ref(one),
             ),
         };
+        let own =
+            moments.first().zip(moments.get(1)).and_then(|(a, b)| a.stamp.own_error(&b.stamp));
+        let own = own.filter(|own| *own < moments.iter().map(|it| it.stamp.error()).sum());
+        let own = own
+            .map(|own| format!("; the time between them is known to {}", graph.scale.length(own)));
+        let text = text + &own.unwrap_or_default();
         let items = moments.iter().filter_map(|moment| Some(self.item(moment.record.as_ref()?)));
         Blame { text, items: items.collect() }
     }

@@ -40,7 +40,8 @@ impl Evidence {
     }
 
     fn reason(&mut self, reason: String) {
-        add(&mut self.reasons, reason, String::eq);
+        // The alarm names the node.
+        add(&mut self.reasons, reason.replace("[i]", ""), String::eq);
     }
 }
 
@@ -132,14 +133,14 @@ impl Engine {
                     (Arming::First, Some(answer)) => {
                         format!("no {} within {delay} of {event}", label(answer))
                     }
-                    (Arming::Bounded, _) => format!("{event} has run out"),
+                    _ if event.starts_with('[') => format!("{event} has run out"),
                     _ => format!("no {event} for {delay}"),
                 });
             }
             Op::Trials(test) => {
                 let hits = self.store(id, instance).tally.as_ref().map_or(0, |tally| tally.hits);
                 let (window, z) = (test.window, test.z(hits, test.window));
-                evidence.reason(format!("{hits} hits in {window} trials, so z = {z:.4}"));
+                evidence.reason(format!("{hits} hits in {window} trials"));
                 evidence.value("z".into(), &Datum::Float(z));
             }
             _ => {}

@@ -41,7 +41,7 @@ use foldhash::HashSet;
 use ghosts::Ghosts;
 use instances::Instances;
 use moment::{Moment, Reach};
-use motetrace_events::{Alarm, Check, Notice, Pending, Request};
+use motetrace_events::{Alarm, Check, Node, Notice, Pending, Request};
 use record::Carried;
 use state::{CellState, Later};
 use std::collections::VecDeque;
@@ -89,6 +89,8 @@ pub struct Engine {
     checks: Vec<Check>,
     /// Alarms that only the unheard end of the run could disprove.
     undecided: Vec<Pending>,
+    /// Timers that were due only then, each with its node and deadline.
+    outlasted: Vec<(usize, Option<Node>, Ticks)>,
     pub findings: Vec<Finding>,
     pub stops_at_violation: bool,
     has_stopped: bool,

@@ -81,6 +81,10 @@ impl Stamp {
         }
     }
 
+    pub fn offset(&self) -> Ticks {
+        self.clock.map_or(0, |clock| clock.offset)
+    }
+
     /// Whether both come from one record, so that their errors are the same.
     pub fn is_akin(&self, other: &Self) -> bool {
         self.serial == other.serial && !self.is_wide && !other.is_wide

@@ -86,9 +86,13 @@ impl Engine {
             let Some(check) = graph.checks.iter().find(|check| reached[check.event]) else {
                 continue;
             };
-            pending.extend(self.timers.running(number).map(|(instance, deadline)| Pending {
+            let running = self.timers.running(number).map(|(instance, deadline)| {
+                (number, self.node_of(graph, timer.fire, instance), deadline)
+            });
+            let outlasted = self.outlasted.iter().filter(|(other, ..)| *other == number).cloned();
+            pending.extend(running.chain(outlasted).map(|(_, node, deadline)| Pending {
                 name: check.name.clone(),
-                node: self.node_of(graph, timer.fire, instance),
+                node,
                 time: graph.scale.duration(deadline),
             }));
         }

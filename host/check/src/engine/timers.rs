@@ -234,9 +234,19 @@ impl Engine {
         for ((via, instance, carried, phantom), actor) in all.into_iter().zip(actors) {
             let timer = &graph.timers[via.timer];
             self.step.actor = actor;
-            let value = Some(phantom.is_none());
+            let is_real = phantom.is_none();
             let doubt =
                 phantom.or_else(|| self.doubt_about(graph, timer.running, Some(instance), None));
+            // For this timer the run has ended, with the last frame of a node that could stop it.
+            let is_pending = is_real && doubt.as_ref().is_some_and(|doubt| doubt.rank() == 0);
+            if is_pending {
+                self.outlasted.push((
+                    via.timer,
+                    self.node_of(graph, timer.fire, instance),
+                    self.now,
+                ));
+            }
+            let value = Some(is_real && !is_pending);
             let carried = self.carry(carried);
             self.emit(graph, timer.fire, instance, Truth { value, doubt }, carried);
         }
@@ -270,7 +280,6 @@ impl Engine {
         let runs = self.timers.lists[number].deadline(instance).is_some();
         let may_start = match timer.arming {
             Arming::Latest => true,
-            Arming::Bounded => !fires,
             Arming::First => !runs,
         };
         let starts = is(timer.arm) && stop.is_none() && may_start;
@@ -299,11 +308,6 @@ impl Engine {
                 .arming
             {
                 Arming::Latest => Truth::sure(true),
-                Arming::Bounded => {
-                    let is_near =
-                        |_: &Doubt| self.doubt_about(graph, id, Some(instance), None).is_some();
-                    fires.clone().negated().doubted(self.step.may_coincide.clone().filter(is_near))
-                }
                 Arming::First => {
                     let runs = self.timers.lists[number].deadline(instance).is_some();
                     let doubt = self.doubt_about(

@@ -108,6 +108,16 @@ fn a_timer_of_its_own_ticks() {
 }
 
 #[test]
+fn a_bounded_interval_is_its_expansion_even_when_timers_coincide() {
+    for interval in ["[a + 1, b)<9", "[a + 1, b || (a + 1) + 9)"] {
+        assert_eq!(
+            alarms(&format!("alarm r = start({interval});"), "0 a; 5 b; 9 a; 30 end"),
+            "r 1"
+        );
+    }
+}
+
+#[test]
 fn the_short_forms() {
     assert_eq!(
         alarms("alarm r = period(s, 100, 5%);", "0 s; 95 s; 189 s; 294 s; 400 s"),
@@ -140,7 +150,7 @@ fn each_packet_has_an_instance() {
     assert_eq!(outcome.told(), "lost[1] 50@2; bad 50@2");
     assert_eq!(
         outcome.alarms[0].reasons,
-        ["no arrive[0](origin = i, seq) within 50 ms of send[i](seq)"]
+        ["no arrive[0](origin = i, seq) within 50 ms of send(seq)"]
     );
     assert_eq!(outcome.report().pending_count, 1);
     let rebooted = script.replace(", 50", " || boot[i], 50");

@@ -102,6 +102,8 @@ fn what_follows_a_nodes_last_frame_is_beyond_the_run() {
         (outcome.told(), outcome.verdict(), outcome.report().pending_count),
         ("".into(), Verdict::Holds, 1)
     );
+    let counted = format!("{MISS} var int misses = 0; miss -> {{ misses = misses + 1; }}");
+    assert_eq!(run(&counted, false, &[], "100@1 s; 900@1 heard", 1500).variable("misses"), "0");
     let silent = run("alarm r = bad;", false, &[], "900@1 heard", 9000);
     assert_eq!(silent.verdict(), Verdict::Inconclusive);
     let unheard = run(

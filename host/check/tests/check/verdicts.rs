@@ -135,10 +135,10 @@ fn a_count_is_certain_while_its_doubts_cannot_reach_the_limit() {
 #[test]
 fn on_one_boot_the_motes_own_count_decides() {
     // At 1 MHz, with each time known to 100 ms.
-    let run = |gap_us: u64| {
-        let send = |time: u64| {
+    let run = |medl: &str, gap_us: u64, jitter_us: u64| {
+        let send = |time: u64, jitter_us: u64| {
             let Output::Item(mut item) = step("0~100 s") else { panic!() };
-            item.time = Some(Duration::from_micros(1_000_000 + time));
+            item.time = Some(Duration::from_micros(1_000_000 + time + jitter_us));
             if let Kind::Event(event) = &mut item.kind {
                 (event.boot, event.cycles) = (Some(1), Some(time));
             }
@@ -149,9 +149,14 @@ fn on_one_boot_the_motes_own_count_decides() {
             Fact::Unit(Unit::Cycle { hz: 1_000_000 }),
             Fact::Inexact,
         ];
-        let outputs = facts.map(Output::Fact).into_iter().chain([send(0), send(gap_us)]);
-        Outcome::of(files("alarm r = s + 2s;"), Settings::default(), outputs).verdict()
+        let outputs =
+            facts.map(Output::Fact).into_iter().chain([send(0, 0), send(gap_us, jitter_us)]);
+        Outcome::of(files(medl), Settings::default(), outputs)
     };
+    let measure = "var time last; var int took; s -> { took = time(s) - last; last = time(s); }";
+    assert_eq!(run(measure, 2_000_000, 7000).variable("took"), "2000000");
+    assert_eq!(run("alarm r = s + 2s;", 1_997_000, 7000).verdict(), Verdict::Inconclusive);
+    let run = |gap_us| run("alarm r = s + 2s;", gap_us, 0).verdict();
     assert_eq!(
         [1_997_000, 1_999_900, 2_000_100, 2_003_000].map(run),
         [Verdict::Holds, Verdict::Inconclusive, Verdict::Inconclusive, Verdict::Violated]
