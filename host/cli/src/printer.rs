@@ -84,7 +84,8 @@ impl View for Printer {
                 self.failed |= given.severity == Severity::Error;
                 self.output.flush().map(|()| notice(given))
             }
-            (Output::Item(item), _) if !self.shows_items || !self.filter.shows(item) => Ok(()),
+            // The filter comes first, since it notes which nodes were heard.
+            (Output::Item(item), _) if !self.filter.shows(item) || !self.shows_items => Ok(()),
             (Output::Alarm(alarm), OutputFormat::Text) => {
                 self.listing.alarm(&mut self.output, alarm)
             }
