@@ -3,9 +3,11 @@
 #![no_main]
 #![feature(abi_avr_interrupt, asm_experimental_arch)]
 
+mod fault;
 mod hal;
 mod micaz;
 
+use fault::Fault;
 use micaz::MicaZ;
 use motetrace::{trace, transport};
 use surge_logic::{BASE, Node};
@@ -15,8 +17,10 @@ fn main() -> ! {
     let board = MicaZ::start();
     let id = motetrace::node_id();
     let mut node = Node::new(id, board.radio(id), board.now());
+    let mut fault = Fault::new(id);
     loop {
-        let deadline = node.step(board.now(), || board.light());
+        let sensor = || (!fault.strikes(board.fault_level())).then(|| board.light());
+        let deadline = node.step(board.now(), sensor);
         while !board.is_due(deadline) {
             let has_bytes = id == BASE && transport::poll(&mut |byte| board.write(byte));
             board.sleep(deadline, has_bytes);

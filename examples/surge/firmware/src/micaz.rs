@@ -29,8 +29,9 @@ impl MicaZ {
         // PE5 powers the light sensor, which is on ADC1.
         chip.PORTE.porte().write(|w| w.pe5().set_bit());
         chip.PORTE.ddre().write(|w| w.pe5().set_bit());
-        chip.ADC.admux().write(|w| w.mux().adc1());
         chip.ADC.adcsra().write(|w| w.aden().set_bit().adps().prescaler_64());
+        // This pulls the fault's jumper up.
+        chip.PORTC.portc().write(|w| w.pc7().set_bit());
 
         // SAFETY: this is in no critical section.
         unsafe { interrupt::enable() };
@@ -70,6 +71,20 @@ impl MicaZ {
     }
 
     pub fn light(&self) -> u16 {
+        self.0.ADC.admux().write(|w| w.mux().adc1());
+        self.convert()
+    }
+
+    /// ADC2 while a jumper holds PC7 low, or else 0: with nothing attached, that input floats.
+    pub fn fault_level(&self) -> u16 {
+        if self.0.PORTC.pinc().read().pc7().bit() {
+            return 0;
+        }
+        self.0.ADC.admux().write(|w| w.mux().adc2());
+        self.convert()
+    }
+
+    fn convert(&self) -> u16 {
         let adc = &self.0.ADC;
         adc.adcsra().modify(|_, w| w.adsc().set_bit());
         while adc.adcsra().read().adsc().bit_is_set() {}

@@ -58,11 +58,11 @@ impl<R: Radio> Node<R> {
     }
 
     /// Does what is due. Call it again when a frame has come, or at the time that it gives.
-    pub fn step(&mut self, now: Time, sensor: impl FnOnce() -> u16) -> Time {
+    pub fn step(&mut self, now: Time, sensor: impl FnOnce() -> Option<u16>) -> Time {
         let had_route = self.tree.parent().is_some();
         if now.has_reached(self.sample_at) {
             self.sample_at = self.sample_at + PERIOD;
-            self.send(sensor());
+            sensor().into_iter().for_each(|reading| self.send(reading));
             self.tree.tick();
             self.outbox.tick();
         }
@@ -80,9 +80,10 @@ impl<R: Radio> Node<R> {
         self.mac.deadline(now).unwrap_or(when_idle).earlier(self.sample_at)
     }
 
+    #[inline(never)] // So that a probe can find it.
     fn send(&mut self, reading: u16) {
+        trace!(send, origin: u16 = self.id, seq: u16 = self.seq, reading: u16);
         let (origin, seq) = (self.id, self.seq);
-        trace!(send, origin: u16, seq: u16, reading: u16);
         self.outbox.add_reading(Header { kind: Kind::Reading, origin, seq, hops: 0 }, reading);
         self.seq = seq.wrapping_add(1);
     }

@@ -71,7 +71,7 @@ impl Mote {
     /// Gives the destination, the kind and the origin of each frame but beacons that left meanwhile.
     fn run(&mut self, ticks: u16) -> Vec<(u16, Kind, u16)> {
         let end = self.now + ticks;
-        while let deadline = self.node.step(self.now, || 300)
+        while let deadline = self.node.step(self.now, || Some(300))
             && end.has_reached(deadline)
         {
             self.now = if self.now.has_reached(deadline) { self.now } else { deadline };
