@@ -21,6 +21,11 @@ impl Build {
         Self { source: source.into(), board: "micaz".into(), flags: Vec::new(), library }
     }
 
+    /// The example of a node that is brought back from a fault.
+    pub fn recover() -> Self {
+        Self::new("examples/recover/main.c").with("STEERING", "on")
+    }
+
     /// Builds it for another board's chip and clock.
     #[must_use]
     pub fn board(self, board: &str) -> Self {

@@ -20,14 +20,16 @@ Only node 0 has a cable: the others' traces ride the radio too.
 pub fn run() -> Result {
     eprintln!("building motetrace and the simulator; the first time takes a few minutes");
     let program = xtask::programs()?.join("motetrace");
-    eprintln!("building examples/sense and examples/surge for a MicaZ");
+    eprintln!("building the examples for a MicaZ");
     // The manual's commands use this image.
     Build::new(EXAMPLE, "sense").run()?;
-    let image = Build::new(SURGE, "surge").run()?;
-    // The network file names the usual target folder, whatever `CARGO_TARGET_DIR` says.
+    let images = [Build::new(SURGE, "surge").run()?, xtask::c::Build::recover().run()?];
+    // The network files name the usual target folder, whatever `CARGO_TARGET_DIR` says.
     let usual = root().join("target/avr");
     std::fs::create_dir_all(&usual)?;
-    std::fs::write(usual.join("surge.elf"), std::fs::read(image)?)?;
+    for (name, image) in ["surge.elf", "recover.elf"].into_iter().zip(images) {
+        std::fs::write(usual.join(name), std::fs::read(image)?)?;
+    }
     let capture = target().join("demo.mcap");
     let capture = capture.strip_prefix(root()).unwrap_or(&capture).to_string_lossy();
     let joins = ["--name", "join"];

@@ -6,8 +6,9 @@ use xtask::{Result, cargo, line, python, root, setup, target};
 
 const SCRIPTS: [&str; 2] = [".ci/run", "xtask/cc"];
 /// What the C files need whose paths start so.
-const C_FLAGS: [(&str, &str); 5] = [
+const C_FLAGS: [(&str, &str); 6] = [
     ("", "-Ifirmware/c -DF_CPU=7372800UL"),
+    ("examples/recover/", "-DMOTETRACE_STEERING=on"),
     ("tests/end_to_end/boards/", "-DCALL=(void)0"),
     ("tests/end_to_end/c/tunnel.c", "-DMOTETRACE_TRANSPORT=polled"),
     ("tests/end_to_end/network/steady.c", "-DPERIOD=100"),
