@@ -40,18 +40,16 @@ pub fn shows(block: &str, output: &str) -> bool {
 #[test]
 fn the_manuals_commands_print_what_it_shows() {
     let (root, folder) = (xtask::root(), Folder::new());
-    for path in ["target/avr", "examples/sense", "examples/surge"] {
-        std::fs::create_dir_all(folder.path(path)).unwrap();
-    }
+    let examples =
+        ["examples/sense", "examples/surge", "examples/surge/checks", "examples/recover"];
+    examples.iter().for_each(|path| crate::checking::mirror(&folder, path));
+    std::fs::create_dir_all(folder.path("target/avr")).unwrap();
     folder.copy(&folder.path("sense.elf"), "target/avr/sense.elf");
     folder.copy(&crate::surge::firmware().path, "target/avr/surge.elf");
-    for network in ["examples/sense/network.toml", "examples/surge/network.toml"] {
-        folder.copy(&root.join(network), network);
-    }
+    folder.copy(&xtask::c::Build::recover().run().unwrap(), "target/avr/recover.elf");
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut count = 0;
-    let readmes =
-        [".", "examples/sense", "examples/surge"].map(|at| root.join(at).join("README.md"));
+    let readmes = ["."].iter().chain(&examples).map(|at| root.join(at).join("README.md"));
     for page in pages.chain(readmes) {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console\n$ motetrace ").skip(1) {

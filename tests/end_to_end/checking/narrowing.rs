@@ -1,0 +1,55 @@
+//! Checking a part of a run, and runs whose clocks differ.
+
+use super::{add, alarms, beats, expect, folder, milliseconds};
+use crate::program::Folder;
+
+/// Node 1 is a MicaZ that keeps its beat, and node 2 is this board, which pauses at 0.4 s.
+fn two_nodes(board: &str) -> Folder {
+    let folder = folder(&[]);
+    add(&folder, "b.elf", beats(&["SKIPS"]).board(board));
+    folder.write("net.toml", "node = [{ id = 1, image = 'a.elf' }, { id = 2, image = 'b.elf' }]");
+    folder.ok("sim net.toml --duration 4s -o run.mcap");
+    folder
+}
+
+#[test]
+fn a_window_and_its_cut_have_only_their_own_alarms() {
+    let folder = two_nodes("micaz");
+    let windows: [(_, _, &[&str]); 4] = [
+        ("--until 350ms", "holds", &[]),
+        ("--until 2s", "violated", &["pause 2"]),
+        ("--since 250ms --until 2s", "violated", &["pause 2"]),
+        ("--since 1s", "holds", &[]),
+    ];
+    for (window, verdict, expected) in windows {
+        let narrowed = expect(&folder, verdict, &format!("check a.medl run.mcap {window}"));
+        assert_eq!(alarms(&narrowed), expected, "{window}");
+        folder.ok(&format!("cut run.mcap {window} -o cut.mcap --force"));
+        let cut = expect(&folder, verdict, "check a.medl cut.mcap");
+        assert_eq!(cut.rows("alarm"), narrowed.rows("alarm"), "{window}");
+    }
+}
+
+#[test]
+fn only_the_named_nodes_are_checked() {
+    let folder = two_nodes("micaz");
+    assert_eq!(expect(&folder, "holds", "check a.medl run.mcap --node 1").err, "");
+    assert_eq!(alarms(&expect(&folder, "violated", "check a.medl run.mcap --node 2")), ["pause 2"]);
+    let absent = expect(&folder, "inconclusive", "check a.medl run.mcap --node 7");
+    assert!(absent.err.contains("nothing came from node 7"), "{}", absent.err);
+}
+
+#[test]
+fn on_mixed_boards_units_work_and_cycles_need_a_clock() {
+    let folder = two_nodes("uno");
+    let by_unit = expect(&folder, "violated", "check a.medl run.mcap");
+    assert_eq!(alarms(&by_unit), ["pause 2"]);
+
+    let in_cycles = "check a.medl run.mcap --set LIMIT=4000000";
+    folder.refuses(in_cycles, &["--clock"]);
+    let by_cycles = expect(&folder, "violated", &format!("{in_cycles} --clock 16MHz"));
+    let times = [by_unit, by_cycles].map(|outcome| milliseconds(&outcome.rows("alarm")[0]));
+    assert_eq!(times[0], times[1]);
+    // On a MicaZ's clock that is 543 ms, which outlasts the pause.
+    expect(&folder, "holds", &format!("{in_cycles} --clock 7.3728MHz"));
+}
