@@ -35,6 +35,26 @@ fn a_table_is_found_gzipped_in_utf_16_and_in_a_pipe() {
 }
 
 #[test]
+fn the_formats_of_files_are_refused_for_running_motes() {
+    let folder = Folder::empty();
+    for (command, format) in
+        [("capture port", "csv"), ("sim a.elf", "avrora"), ("run a.elf", "mcap")]
+    {
+        let from = format!("--from {format}");
+        folder.refuses(&format!("{command} {from}"), &[&from, "for files", "motetrace replay"]);
+    }
+}
+
+#[test]
+fn an_unreadable_row_is_not_blamed_on_the_link() {
+    let folder = Folder::empty();
+    folder.write("a.csv", "time,event\n1,a\nsoon,a\n3,a\n");
+    let out = folder.run("replay a.csv").out;
+    assert!(out.contains("lost 1 record (unreadable in the file)"), "{out}");
+    assert!(out.contains("2 events, 1 unreadable") && !out.contains("link"), "{out}");
+}
+
+#[test]
 fn a_log_is_narrowed_by_node_and_time() {
     let folder = Folder::empty();
     folder.write("a.csv", TABLE);

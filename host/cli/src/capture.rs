@@ -53,6 +53,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let options = arguments.decoding.live_options()?;
     let reset = match (arguments.reset, arguments.no_reset) {
         (true, _) => Reset::Force,
         (_, true) => Reset::Avoid,
@@ -73,7 +74,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         least_delay,
         duration,
         destination: saving.destination().or_else(named_by_time),
-        options: arguments.decoding.options(),
+        options,
         steer,
     };
     let mut printer = Printer::new(&showing)?;

@@ -81,6 +81,20 @@ impl Decoding {
         matches!(self.from, Some(From::Mcap))
     }
 
+    /// For motes that are running, which send none of the formats of files.
+    pub fn live_options(&self) -> anyhow::Result<Options> {
+        let name = match self.from {
+            Some(From::Mcap) => "mcap",
+            Some(From::Avrora) => "avrora",
+            Some(From::Csv) => "csv",
+            Some(From::Motetrace | From::Tinyos2 | From::Text) | None => return Ok(self.options()),
+        };
+        anyhow::bail!(
+            "--from {name} is for files, and not for a running mote\n  \
+             help: read a file with `motetrace replay`; here --from may be motetrace, tinyos2 or text"
+        )
+    }
+
     pub fn options(&self) -> Options {
         let format = self.from.and_then(|from| match from {
             From::Motetrace => Some(Format::Motetrace),

@@ -73,7 +73,8 @@ struct Flashing {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { elf, sim, board, duration, bin, profile, flashing, showing, .. } = arguments;
-    let (destination, options) = (arguments.saving.destination(), arguments.decoding.options());
+    let (destination, options) =
+        (arguments.saving.destination(), arguments.decoding.live_options()?);
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
     let LiveChecking { check, steer, quiet, checking } = arguments.live;

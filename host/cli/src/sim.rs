@@ -51,6 +51,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let options = arguments.decoding.live_options()?;
     let pace = match (arguments.pty, arguments.realtime) {
         (true, _) => Pace::Pty { wait: arguments.wait },
         (false, true) => Pace::RealTime,
@@ -69,7 +70,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         seed: arguments.seed,
         pace,
         destination: arguments.saving.destination(),
-        options: arguments.decoding.options(),
+        options,
         steer,
     };
     let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);

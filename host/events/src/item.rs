@@ -168,6 +168,8 @@ pub enum Place {
     Link,
     /// They were sent before the first frame of this mote that arrived.
     BeforeFirstFrame,
+    /// Their lines of a log are damaged, or cut off.
+    Unreadable,
 }
 
 /// The start of a mote.

@@ -30,6 +30,8 @@ pub struct NodeTotals {
     pub dropped: u64,
     /// Records lost on the link.
     pub lost: u64,
+    /// How many of `lost` are lines of a log that could not be read.
+    pub unreadable: u64,
     /// Gaps whose size is not known, and so not part of `lost`.
     pub unknown_gaps: u64,
     /// Boots seen.
@@ -52,6 +54,10 @@ impl Summary {
             Kind::Gap(gap) => match (gap.lost, gap.place) {
                 (None, _) => totals.unknown_gaps += 1,
                 (Some(count), Place::Mote) => totals.dropped = totals.dropped.saturating_add(count),
+                (Some(count), Place::Unreadable) => {
+                    totals.lost = totals.lost.saturating_add(count);
+                    totals.unreadable += count;
+                }
                 (Some(count), _) => totals.lost = totals.lost.saturating_add(count),
             },
         }
@@ -65,6 +71,7 @@ impl Summary {
             packets: sum.packets + node.packets,
             dropped: sum.dropped.saturating_add(node.dropped),
             lost: sum.lost.saturating_add(node.lost),
+            unreadable: sum.unreadable + node.unreadable,
             unknown_gaps: sum.unknown_gaps + node.unknown_gaps,
             boots: sum.boots + node.boots,
             late: sum.late + node.late,

@@ -111,15 +111,16 @@ impl Listing {
             let mut parts = vec![counted(totals.events, "event")];
             let others = [(totals.texts, "text line"), (totals.packets, "packet")];
             parts.extend(others.iter().filter(|(n, _)| *n > 0).map(|(n, what)| counted(*n, what)));
-            parts.push(match (totals.dropped, totals.lost) {
-                (0, 0) => "0 lost".into(),
-                (mote, link) => {
-                    format!(
-                        "{} lost ({mote} on the mote, {link} on the link)",
-                        mote.saturating_add(link)
-                    )
-                }
-            });
+            parts.extend(
+                (totals.unreadable > 0).then(|| format!("{} unreadable", totals.unreadable)),
+            );
+            match (totals.dropped, totals.lost.saturating_sub(totals.unreadable)) {
+                (0, 0) => parts.extend((totals.unreadable == 0).then(|| "0 lost".into())),
+                (mote, link) => parts.push(format!(
+                    "{} lost ({mote} on the mote, {link} on the link)",
+                    mote.saturating_add(link)
+                )),
+            }
             if totals.unknown_gaps > 0 {
                 parts.push(format!("{} of unknown size", counted(totals.unknown_gaps, "gap")));
             }
@@ -186,6 +187,7 @@ fn describe_gap(gap: &Gap) -> String {
         Place::Mote => "ring full on the mote",
         Place::Link => "on the link",
         Place::BeforeFirstFrame => "sent before the first frame that arrived",
+        Place::Unreadable => "unreadable in the file",
     };
     format!("lost {amount} ({cause})")
 }

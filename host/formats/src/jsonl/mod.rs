@@ -184,7 +184,8 @@ impl Serialize for Json<(&Node, &NodeTotals)> {
 }
 
 fn total_fields<M: SerializeMap>(map: &mut M, totals: &NodeTotals) -> Result<(), M::Error> {
-    let NodeTotals { events, texts, packets, dropped, lost, unknown_gaps, boots, late } = totals;
+    let NodeTotals { events, texts, packets, dropped, lost, unknown_gaps, boots, late, .. } =
+        totals;
     [
         ("events", events),
         ("texts", texts),

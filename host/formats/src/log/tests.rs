@@ -94,7 +94,10 @@ fn avroras_lines_come_by_time_then_node_and_end_with_a_tick() {
 #[test]
 fn a_cut_off_log_ends_with_a_gap_for_each_node() {
     let (items, notices) = read(format!("{AVRORA}   1            40  M$se"));
-    assert_eq!([&items[2], &items[5]], ["30 1 gap None None Link", "30 2 gap None None Link"]);
+    assert_eq!(
+        [&items[2], &items[5]],
+        ["30 1 gap None None Unreadable", "30 2 gap None None Unreadable"]
+    );
     assert!(items.len() == 6 && notices.contains("f is cut off after line 11"), "{notices}");
 }
 
@@ -153,18 +156,23 @@ fn an_unreadable_row_is_a_gap_of_its_node_or_else_of_all() {
         "time_ms,node,event\n1,1,a\n2,2,a\n#REF!,1,a\n4,1,a\n5,2,\"a\n6,2,a\n",
         &[
             "1 1 a",
-            "1 1 gap Some(4.0) Some(1) Link",
+            "1 1 gap Some(4.0) Some(1) Unreadable",
             "2 2 a",
-            "2 2 gap Some(6.0) None Link",
+            "2 2 gap Some(6.0) None Unreadable",
             "4 1 a",
-            "4 1 gap None None Link",
+            "4 1 gap None None Unreadable",
             "6 2 a",
         ],
         &["f:4: ", "`#REF!` is not understood", "f:6: ", "quote is not closed", "2 lines of f"],
     );
     gives(
         format!("time_ms,event\n1,a\n2,{}\r\n3,a\n?,a\n", "x".repeat(200_000)),
-        &["1 0 a", "1 0 gap Some(3.0) Some(1) Link", "3 0 a", "3 0 gap None Some(1) Link"],
+        &[
+            "1 0 a",
+            "1 0 gap Some(3.0) Some(1) Unreadable",
+            "3 0 a",
+            "3 0 gap None Some(1) Unreadable",
+        ],
         &["f:3: ", "longer than 64 KiB", "f:5: "],
     );
 }
@@ -197,10 +205,22 @@ fn dates_and_unix_times_count_from_the_earliest_row() {
 }
 
 #[test]
+fn a_node_id_may_be_written_as_a_float() {
+    for (written, node) in [("1.0", "1"), ("1,00", "1"), ("1E+00", "1"), ("1.2e+01", "12")] {
+        gives(format!("time;node;event\n0;{written};a\n"), &[&format!("0 {node} a")], &[]);
+    }
+    for name in ["1E3", "1.5", "1,000", "7E+04"] {
+        gives(format!("time;node;event\n0;{name};a\n"), &[&format!("0 {name} a")], &[]);
+    }
+}
+
+#[test]
 fn what_is_ambiguous_is_said() {
+    gives("time,event\n46381.5,a\n", &["46381500 0 a"], &["`46381.5`", "spreadsheet's date"]);
+    gives("time_s,event\n46381.5,a\n", &["46381500 0 a"], &[]);
     gives("time_ms;event\n1.500;a\n", &["1.5 0 a"], &["f:2: `1.500`", "not as thousands"]);
     gives("time,event,n\n0,a,\"1,200\"\n", &[r#"0 0 a n=Text("1,200")"#], &["f:2: `1,200`"]);
-    gives("time,event\n\"1,200\",a\n", &["0 0 gap None Some(1) Link"], &["decimal comma"]);
+    gives("time,event\n\"1,200\",a\n", &["0 0 gap None Some(1) Unreadable"], &["decimal comma"]);
     for (text, cause) in [
         ("\ntime (min),p\n1,1\n", "f:2: the unit of `time (min)`"),
         ("time,p,p\n", "f:1: two columns are called `p`"),

@@ -3,7 +3,7 @@
 use super::cells::Cells;
 use super::names::Names;
 use super::order::{Order, Row};
-use super::time::{Scale, whole};
+use super::time::{SECOND, Scale, whole};
 use super::{Error, line};
 use motetrace_events::{Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity};
 use std::sync::Arc;
@@ -55,6 +55,15 @@ pub struct Timeline {
     ownerless: u64,
     pub points: Vec<Arc<Point>>,
     point_names: Names,
+}
+
+/// A whole number, also as pandas or a spreadsheet writes it: `1.0`, `1,00` or `1E+00`.
+fn node_id(text: &str) -> Option<u16> {
+    // `1E3` may be an address in hex, and `1,000` a thousand.
+    let is_hex = text.contains(['e', 'E']) && !text.contains(['+', '-']);
+    let is_grouped = !text.starts_with('0') && (text.ends_with(",000") || text.ends_with(".000"));
+    let billionths = Scale::SECONDS.ns(text.as_bytes()).filter(|_| !is_hex && !is_grouped)?;
+    billionths.is_multiple_of(SECOND).then(|| (billionths / SECOND).try_into().ok())?
 }
 
 impl Timeline {
@@ -119,8 +128,7 @@ impl Timeline {
     fn new_node(&mut self, text: &[u8]) -> Option<u16> {
         let text = line::text(text);
         let text = text.trim();
-        // A column of numbers with an empty cell comes out of pandas as floats.
-        let id = text.strip_suffix(".0").unwrap_or(text).parse::<u16>().ok();
+        let id = node_id(text);
         let number = self.nodes.len() as u16;
         let has_room = self.nodes.len() < MAX_NAMES;
         if let Some(id) = id.map(usize::from) {
@@ -211,7 +219,8 @@ impl Timeline {
         if lost > 0 || ownerless != self.ownerless {
             self.trails[usize::from(node)] = Trail { turn, lost: 0, ownerless: self.ownerless };
             let lost = (ownerless == self.ownerless).then_some(lost);
-            let gap = Gap { until: until.map(Duration::from_nanos), lost, place: Place::Link };
+            let gap =
+                Gap { until: until.map(Duration::from_nanos), lost, place: Place::Unreadable };
             let slot = self.cells.keep_kind(Kind::Gap(gap));
             let row = Row { turn, time: turn, error: 0, node, point: Row::OTHER, slot };
             self.order.push(row, &self.nodes);

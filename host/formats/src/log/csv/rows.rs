@@ -3,7 +3,7 @@
 use super::cell::{Fault, Notation};
 use super::header::{GapColumns, Header, Layout, Timed};
 use super::record::Record;
-use crate::log::time::whole;
+use crate::log::time::{SECOND, Scale, whole};
 use crate::log::timeline::Timeline;
 use crate::log::{Error, line};
 use motetrace_events::{Catalogue, Fact, Gap, Kind, Origin, Place, Point, Severity};
@@ -29,6 +29,12 @@ fn fault(cause: impl Into<String>, help: &'static str) -> Box<Fault> {
 fn is_gap(cell: &[u8]) -> Option<bool> {
     let is = |word: &[u8]| cell.trim_ascii().eq_ignore_ascii_case(word);
     (is(b"") || is(b"event")).then_some(false).or_else(|| is(b"gap").then_some(true))
+}
+
+/// Whether a spreadsheet would show this number as a date from 2000 to 2059.
+fn may_be_days(cell: &[u8], scale: Scale) -> bool {
+    let number = scale.ns(cell).filter(|_| scale == Scale::SECONDS).map(|ns| ns / SECOND);
+    number.is_some_and(|days| (36_526..58_441).contains(&days))
 }
 
 impl Rows {
@@ -71,6 +77,18 @@ impl Rows {
             );
             let help = "if it is, add its unit, as in error_ms. If it is an argument, rename it";
             into.tell(Severity::Note.notice(message).help(help));
+        }
+        let time = first.map(|row| row.cell(layout.time.column).trim_ascii());
+        if let Some(time) = time.filter(|time| {
+            header.is_bare(layout.time.column) && may_be_days(time, layout.time.scale)
+        }) {
+            let message = format!(
+                "{}: the time `{}` is read as seconds, but may be a spreadsheet's date, which counts days",
+                into.name,
+                line::excerpt(time)
+            );
+            let help = "save dates as in 2026-12-25 14:05:00.25. If these are seconds, call the column time_s";
+            into.tell(Severity::Warning.notice(message).help(help));
         }
         let only_node = layout.node.is_none().then(|| into.node(b"0")).flatten();
         Ok(Self { layout, notation: Notation::new(header.delimiter), only_node })
