@@ -38,6 +38,8 @@ struct Case {
 pub fn measure(keep: Option<&Path>) -> Result<Vec<Row>> {
     let scratch = release::scratch()?;
     let mut series = prepare(keep.unwrap_or(scratch.path()))?;
+    // On two cores, the threads of rtlola-cli take up to twice the CPU time.
+    release::keep_to_one_core()?;
     // In turns, so that a busy minute of the machine does not fall on one program.
     for sample in 1..=SAMPLES {
         eprintln!("timing: {sample} of {SAMPLES}");

@@ -32,6 +32,15 @@ pub fn scratch() -> Result<tempfile::TempDir> {
     Ok(tempfile::tempdir_in(target())?)
 }
 
+/// From now on, this program and those that it starts share one core.
+pub fn keep_to_one_core() -> Result {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let cores = status.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:"));
+    let core = cores.and_then(|cores| cores.trim().split([',', '-']).next()).unwrap_or("0");
+    let id = std::process::id().to_string();
+    xtask::output(Command::new("taskset").args(["--cpu-list", "--pid", core, &id])).map(drop)
+}
+
 pub struct Cost {
     pub cpu_seconds: f64,
     pub peak_mb: f64,
