@@ -118,6 +118,8 @@ struct Step {
     may_coincide: Option<Doubt>,
     /// Instances with keys that may have come to rest.
     touched: Vec<(usize, Instance)>,
+    /// Those that a change has woken, though they may be at rest.
+    maybe_at_rest: foldhash::HashMap<(usize, Instance), Doubt>,
     key: Vec<Datum>,
 }
 

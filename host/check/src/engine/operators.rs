@@ -9,7 +9,7 @@ use super::state::{Held, Later};
 use super::{Engine, Finding, Instance, NONE};
 use crate::datum::Datum;
 use crate::expr::{Expr, Field};
-use crate::graph::{Graph, Id, Op, Statement, Trials};
+use crate::graph::{Graph, Id, NODES, Op, Statement, Trials};
 use crate::syntax::Target;
 use motetrace_events::{Phase, Request, Severity, Step};
 use std::collections::VecDeque;
@@ -49,7 +49,8 @@ impl Engine {
                     if value { truth.held() } else { truth.held().negated() }
                 };
                 let presence = is(now, *to).and(|| is(self.truth(condition, &at.old()), !*to));
-                self.emit(graph, id, instance, presence, NONE);
+                let asleep = presence.is_possible().then(|| self.may_sleep(&at)).flatten();
+                self.emit(graph, id, instance, presence.doubted(asleep), NONE);
             }
             Op::Trials(trials) => self.try_out(graph, id, instance, trials),
             Op::Running(timer) => self.run_timer(graph, *timer, instance),
@@ -63,7 +64,8 @@ impl Engine {
             }
             Op::Reported(event) => self.report_level(graph, id, instance, *event),
             Op::Member(condition) => {
-                let Truth { value, doubt } = self.truth(condition, &at).held();
+                let Truth { value, doubt } =
+                    self.truth(condition, &at).held().doubted(self.may_sleep(&at));
                 self.set_member(
                     graph,
                     id,
@@ -81,6 +83,12 @@ impl Engine {
             Op::Alarm(check) => self.alarm(graph, *check, instance),
             Op::Never | Op::Input | Op::Route(_) | Op::Fire(_) | Op::Variable(..) | Op::Exists => {}
         }
+    }
+
+    /// Why the change that has woken a condition may not reach it.
+    #[inline]
+    fn may_sleep(&self, at: &Place<'_>) -> Option<Doubt> {
+        self.step.maybe_at_rest.get(&(at.scope, at.instance)).cloned()
     }
 
     fn both(&mut self, graph: &Graph, id: Id, instance: Instance, [a, b]: [Id; 2]) {
@@ -164,7 +172,20 @@ impl Engine {
             self.doubt_about(graph, id, Some(instance), None),
         );
         if self.is_troubled {
-            self.mark_write(graph, id, instance, Writing::default(), true, true);
+            // The tally keeps the doubt from here on, but not that of whether a key is at rest.
+            let surely_runs =
+                hit.is_surely(true) || trial.is_surely(true) || graph.cells[id].scope <= NODES;
+            self.mark_write(
+                graph,
+                id,
+                instance,
+                Writing::any(doubt.clone().filter(|_| !surely_runs)),
+                true,
+                true,
+            );
+            if !surely_runs && !hit.is_true() && !trial.is_true() {
+                return self.emit(graph, id, instance, Truth::sure(false).doubted(doubt), NONE);
+            }
         }
         let store = self.store_mut(id, instance);
         store.now.value = Datum::Bool(true).into();

@@ -148,9 +148,19 @@ impl Engine {
                 && let Some(doubt) = is_live.doubt.clone()
             {
                 let key = self.scopes[scope].keys[instance as usize].clone();
-                self.smear(graph, id, &key, doubt);
+                self.smear(graph, id, &key, doubt.clone());
+                self.step.maybe_at_rest.insert((scope, instance), doubt);
             }
-            self.deliver(graph, id, (from, instance), presence.clone().and(|| is_live), carried);
+            // A condition is evaluated whenever it is woken, so a mere doubt must not wake it.
+            if !is_change || scope == NODES || is_live.is_true() {
+                self.deliver(
+                    graph,
+                    id,
+                    (from, instance),
+                    presence.clone().and(|| is_live),
+                    carried,
+                );
+            }
         }
         if let Some(doubt) = self.unseen_instances(graph, scope) {
             self.smear(graph, id, pattern, doubt);

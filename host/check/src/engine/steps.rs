@@ -231,6 +231,7 @@ impl Engine {
         }
         if self.is_troubled {
             self.step.actors.clear();
+            self.step.maybe_at_rest.clear();
             (self.step.several, self.step.adrift, self.step.may_coincide) = (None, None, None);
         }
         self.free_finished(graph);

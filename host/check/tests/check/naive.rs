@@ -108,7 +108,7 @@ impl<'a> Naive<'a> {
             Pick::Any => true,
             Pick::Own => record.node == at.1,
             Pick::Node(node) => record.node == node,
-            Pick::Key => record.field == at.1,
+            Pick::Key | Pick::Named => record.field == at.1,
         };
         is_meant.then_some(Some(record.field))
     }
@@ -149,7 +149,7 @@ impl<'a> Naive<'a> {
             E::Defined(number, scope, pick) => {
                 let is_meant = |other: &Instance| match pick {
                     Pick::Any => true,
-                    Pick::Own | Pick::Key => *other == at,
+                    Pick::Own | Pick::Key | Pick::Named => *other == at,
                     Pick::Node(node) => other.1 == *node,
                 };
                 let mut instances = self.instances(*scope, n).into_iter().filter(is_meant);

@@ -25,9 +25,9 @@ fn run(script: &Script, trace: &[String], end: i64) -> Outcome {
 }
 
 /// A script may be refused, but only for a cycle in which no time passes.
-fn case(seed: u64) -> Option<(Rng, Script, Vec<Record>)> {
+fn case(seed: u64, is_wild: bool) -> Option<(Rng, Script, Vec<Record>)> {
     let mut rng = Rng::with_seed(seed);
-    let (script, trace) = (Script::random(&mut rng), random::trace(&mut rng));
+    let (script, trace) = (Script::random(&mut rng, is_wild), random::trace(&mut rng));
     let refusal = motetrace_check::Script::new(files(&script.to_string())).err();
     assert!(
         refusal.iter().all(|it| it.to_string().contains("with no time between")),
@@ -51,7 +51,7 @@ fn place(script: &Script, alarm: &Alarm) -> (usize, i64, i64) {
 fn the_engine_agrees_with_a_naive_interpreter() {
     let mut alarms = 0;
     for seed in seeds(400) {
-        let Some((mut rng, script, trace)) = case(seed) else { continue };
+        let Some((mut rng, script, trace)) = case(seed, false) else { continue };
         let end = trace.last().map_or(0, |record| record.time) + rng.i64(0..20);
         let outcome = run(&script, &written(&trace), end);
         let context = format!("seed {seed}\n{script}{}; {end} end", written(&trace).join("; "));
@@ -117,7 +117,7 @@ fn observed(trace: &[Record], rng: &mut Rng, error: i64, loss: f64) -> Vec<Strin
 fn no_certain_verdict_is_contradicted_by_the_full_trace() {
     let (mut certain, mut holding, mut wrong) = (0, 0, 0);
     for seed in seeds(3000) {
-        let Some((mut rng, script, trace)) = case(seed) else { continue };
+        let Some((mut rng, script, trace)) = case(seed, seed % 2 == 1) else { continue };
         let (error, loss) = [(0, 0.15), (1, 0.0), (3, 0.0), (2, 0.08)][rng.usize(..4)];
         let (seen, end) =
             (observed(&trace, &mut rng, error, loss), trace.last().map_or(0, |it| it.time) + 40);

@@ -22,6 +22,8 @@ pub enum Pick {
     Node(i64),
     /// Those whose field is this instance's key.
     Key,
+    /// Those whose field is this instance's node.
+    Named,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +73,7 @@ pub struct Script {
     /// The guard, in its scope, sets the variable.
     pub blocks: Vec<(Scope, E, X, X)>,
     pub declares_nodes: bool,
+    pub forget: Option<E>,
 }
 
 #[derive(Clone, Debug)]
@@ -101,14 +104,17 @@ struct Maker<'a> {
     scopes: Vec<Scope>,
     /// How many definitions may be referred to here.
     known: usize,
+    is_wild: bool,
 }
 
 impl Script {
-    pub fn random(rng: &mut Rng) -> Self {
+    /// A wild one also has what depends on which instances are alive, and that the naive
+    /// interpreter does not model.
+    pub fn random(rng: &mut Rng, is_wild: bool) -> Self {
         let scope =
             |rng: &mut Rng| [Scope::Global, Scope::Node, Scope::Node, Scope::Key][rng.usize(..4)];
         let scopes = Vec::from_iter((0..rng.usize(1..4)).map(|_| scope(rng)));
-        let mut maker = Maker { rng, scopes: scopes.clone(), known: 0 };
+        let mut maker = Maker { rng, scopes: scopes.clone(), known: 0, is_wild };
         let mut events = Vec::new();
         for scope in scopes {
             let depth = maker.rng.u8(1..4);
@@ -120,13 +126,18 @@ impl Script {
             let guard = maker.name(scope, true);
             (scope, guard, maker.variable(scope, true), maker.value(scope, 2))
         }));
-        Self { events, blocks, declares_nodes: rng.bool() }
+        let forget = (is_wild && maker.rng.bool()).then(|| maker.name(Scope::Key, true));
+        Self { events, blocks, declares_nodes: rng.bool(), forget }
     }
 }
 
 impl Maker<'_> {
     /// With `own`, one whose indices say that it is of this scope.
     fn name(&mut self, scope: Scope, own: bool) -> E {
+        if self.is_wild && !own && self.rng.u8(..4) == 0 {
+            let pick = if scope == Scope::Node { Pick::Named } else { Pick::Any };
+            return E::Trace(NAMES[self.rng.usize(..3)], pick);
+        }
         let mut pick = |of: Scope| match (scope, of) {
             (Scope::Key, _) => Pick::Key,
             (Scope::Node, Scope::Node) if own || self.rng.u8(..4) > 0 => Pick::Own,
@@ -201,7 +212,7 @@ impl Maker<'_> {
 
     fn variable(&mut self, scope: Scope, is_target: bool) -> X {
         match self.rng.u8(..4) {
-            _ if scope == Scope::Key && !is_target => X::Variable(scope, None),
+            _ if scope == Scope::Key && !is_target && !self.is_wild => X::Variable(scope, None),
             0 => X::Variable(Scope::Global, None),
             1 if self.rng.bool() => {
                 X::Variable(Scope::Node, Some(X::Variable(Scope::Global, None).into()))
@@ -226,6 +237,9 @@ impl Maker<'_> {
             2..=4 => self.variable(scope, false),
             5 => X::Time(carrier.into()),
             6 => X::Field(carrier.into()),
+            7 if self.is_wild && self.rng.bool() => X::Count(
+                C::Interval(Box::new([(); 2].map(|()| self.name(Scope::Key, true))), None).into(),
+            ),
             7 if scope != Scope::Key => {
                 let own =
                     C::Interval(Box::new([(); 2].map(|()| self.name(Scope::Node, true))), None);
@@ -257,6 +271,7 @@ impl Display for Script {
         if self.declares_nodes {
             writeln!(f, "nodes 0..{};", NODES - 1)?;
         }
+        self.forget.iter().try_for_each(|event| writeln!(f, "forget {event};"))?;
         for (number, (scope, event)) in self.events.iter().enumerate() {
             writeln!(f, "alarm e{number}{} = {event};", scope.index())?;
         }
@@ -270,6 +285,7 @@ impl Display for E {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             E::Trace(name, Pick::Key) => write!(f, "{name}(x = k)"),
+            E::Trace(name, Pick::Named) => write!(f, "{name}(x = i)"),
             E::Trace(name, pick) => write!(f, "{name}{pick}"),
             E::Defined(number, _, pick) => write!(f, "e{number}{pick}"),
             E::Start(c) => write!(f, "start({c})"),
@@ -291,7 +307,7 @@ impl Display for Pick {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Pick::Any => Ok(()),
-            Pick::Own => write!(f, "[i]"),
+            Pick::Own | Pick::Named => write!(f, "[i]"),
             Pick::Node(node) => write!(f, "[{node}]"),
             Pick::Key => write!(f, "[k]"),
         }
