@@ -5,7 +5,7 @@ use crate::graph::{Graph, Id, Mention, Primitive};
 use crate::shapes::{self, STEER};
 use crate::source::{Mistake, Result, Span, did_you_mean, offer};
 use crate::syntax::{Name, Target};
-use motetrace_events::{Catalogue, Controls, Origin, Phase, Point};
+use motetrace_events::{Catalogue, Controls, Node, Origin, Phase, Point};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -73,6 +73,13 @@ pub fn check_seen(graph: &Graph, seen: &[Arc<Point>]) -> Vec<Mistake> {
         name.span.mistake(format!("`{}` never occurred", name.text), help)
     });
     mistakes.chain(check_fields(graph, seen)).collect()
+}
+
+/// The script must not ask for the events of a node that is left out, unless none is.
+pub fn check_nodes(graph: &Graph, kept: &[Node]) -> Option<Mistake> {
+    let is_left_out = |(node, _): &&(Node, Span)| !kept.is_empty() && !kept.contains(node);
+    let (node, span) = graph.needs.nodes.iter().find(is_left_out)?;
+    Some(span.mistake(format!("--node leaves out node {node}"), "add it to --node"))
 }
 
 /// The inputs whose fields a cell has.

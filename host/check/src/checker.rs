@@ -202,7 +202,9 @@ impl Checker {
 
     #[cold]
     fn begin_run(&mut self, found: &mut Vec<Output>, has_items: bool) {
-        let errors = self.foresee(&self.run.catalogues);
+        let mut errors = self.foresee(&self.run.catalogues);
+        let left_out = catalogue::check_nodes(&self.script.outline, &self.settings.nodes);
+        errors.extend(left_out.map(|mistake| self.script.notice(mistake, Severity::Error)));
         self.has_failed |= !errors.is_empty();
         found.extend(errors.into_iter().map(Output::from));
         let needs = &self.script.outline.needs;
@@ -246,7 +248,12 @@ impl Checker {
             self.begin_run(found, false);
         }
         if let Some(feed) = self.run.feed.as_deref_mut().filter(|_| !self.has_failed) {
-            let report = feed.finish();
+            let mut report = feed.finish();
+            for check in
+                report.checks.iter_mut().filter(|it| !feed.has_evidence() && it.certain == 0)
+            {
+                check.unexercised = Some("the trace is empty".into());
+            }
             let catalogues = &self.run.catalogues;
             let known = catalogues.iter().flat_map(|it| it.points.iter()).chain(&feed.shapes.seen);
             let mut mistakes = catalogue::check_seen(&feed.graph, &Vec::from_iter(known.cloned()));

@@ -41,6 +41,8 @@ pub struct Graph {
 pub struct Needs {
     pub names: Vec<Mention>,
     pub fields: Vec<(Id, Field, Span)>,
+    /// Those whose events it picks by their ids.
+    pub nodes: Vec<(motetrace_events::Node, Span)>,
     pub targets: Vec<(Target, Name)>,
     /// A delay without a unit.
     pub bare_delay: Option<Span>,

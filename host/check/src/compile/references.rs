@@ -125,8 +125,12 @@ impl<'a> Compiler<'a> {
         let (declared, places): (Vec<_>, Vec<_>) = origin.indices.into_iter().unzip();
         self.check_count(reference, &declared)?;
         let mut tests = Vec::new();
-        for (has, index) in places.into_iter().zip(&reference.indices) {
-            tests.extend(self.wants(index, context)?.map(|wants| (has, wants)));
+        for ((has, name), index) in places.into_iter().zip(declared).zip(&reference.indices) {
+            let wants = self.wants(index, context)?;
+            if let (Some(Wants::Constant(node)), "i") = (&wants, &*name) {
+                self.graph.needs.nodes.extend(node.node().map(|node| (node, index.span)));
+            }
+            tests.extend(wants.map(|wants| (has, wants)));
         }
         for Argument { label, value } in reference.arguments.iter().flatten() {
             let field =

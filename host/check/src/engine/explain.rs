@@ -1,6 +1,6 @@
 //! Raises an alarm, with the values and the events that led to it.
 
-use super::doubt::Doubt;
+use super::doubt::{Cause, Doubt};
 use super::evaluate::Place;
 use super::record::Record;
 use super::{Engine, Finding, Instance, NONE};
@@ -74,6 +74,12 @@ impl Engine {
         let mut evidence = Evidence::default();
         evidence.record(self.step.record.as_ref());
         self.explain_event(graph, check.event, instance, &mut evidence);
+        let is_deadline = matches!(graph.cells[check.event].op, Op::Fire(timer) if graph.timers[timer].arming == Arming::First);
+        if is_deadline
+            && matches!(presence.doubt.as_deref(), Some(Cause::Order(two)) if two.iter().all(|it| it.stamp.delay.is_none()))
+        {
+            evidence.reason("a fourth argument would give it slack".into());
+        }
         evidence.records.sort_by_key(|record| (record.stamp.time, record.stamp.serial));
         let scope = graph.cells[check.event].scope;
         let keys =

@@ -128,7 +128,7 @@ impl Moment {
         let is_in_turn = a.thread == b.thread && a.thread != 0 && a.serial < b.serial;
         a.latest < b.earliest + Ticks::from(wins_a_tie)
             || is_in_turn && (a.delay.is_none() || a.delay < b.delay)
-            || a.own_error(b).is_some_and(|error| b.time - a.time > error)
+            || !a.is_wide && a.own_error(b).is_some_and(|error| b.time - a.time > error)
     }
 }
 

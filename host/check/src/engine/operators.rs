@@ -30,7 +30,9 @@ impl Engine {
         let at = Place::of(graph, id, instance);
         match &graph.cells[id].op {
             Op::When(event, test) => {
-                let presence = self.presence(*event, instance).and(|| self.truth(test, &at).held());
+                let truth = self.truth(test, &at);
+                self.cells[id].was_defined |= truth.value.is_some();
+                let presence = self.presence(*event, instance).and(|| truth.held());
                 self.emit(graph, id, instance, presence, self.carried(*event, instance));
             }
             Op::And(a, b) => self.both(graph, id, instance, [*a, *b]),

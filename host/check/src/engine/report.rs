@@ -48,6 +48,9 @@ impl Engine {
             Op::Route(route) => inner(route.source),
             Op::Or(a, b) => inner(*a).filter(|_| inner(*b).is_some()),
             Op::And(a, b) => [a, b].iter().all(|it| !self.cells[**it].was_seen).then(|| never(*a)),
+            Op::When(event, _) if self.cells[*event].was_seen && !state.was_defined => {
+                Some(format!("the condition of {} was never defined", cell.label))
+            }
             Op::When(event, _) if !is_of_trace(*event) => inner(*event),
             Op::When(event, test) => {
                 // `e when [a, b)` has been tested if the interval has been open.

@@ -225,7 +225,7 @@ impl Engine {
         let (cell, step) = (&mut self.cells[id], &self.step);
         let (store, signal) =
             (&mut cell.stores[instance as usize], cell.signals.get_mut(instance, self.step.number));
-        let is_first = is_news && signal.step != step.number;
+        let is_first = (is_news || new.is_some()) && signal.step != step.number;
         match new {
             Some(new) if is_first => store.old = std::mem::replace(&mut store.now, new),
             Some(new) => store.now = new,
@@ -257,7 +257,7 @@ impl Engine {
         let (store, signal) =
             (&mut cell.stores[instance as usize], cell.signals.get_mut(instance, self.step.number));
         let differs = !matches!(store.now.value.datum, Datum::Bool(old) if old == value);
-        if differs && signal.step != self.step.number {
+        if signal.step != self.step.number {
             signal.step = self.step.number;
             std::mem::swap(&mut store.now, &mut store.old);
         }

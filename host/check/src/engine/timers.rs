@@ -238,7 +238,8 @@ impl Engine {
             let doubt =
                 phantom.or_else(|| self.doubt_about(graph, timer.running, Some(instance), None));
             // For this timer the run has ended, with the last frame of a node that could stop it.
-            let is_pending = is_real && doubt.as_ref().is_some_and(|doubt| doubt.rank() == 0);
+            let is_after = |doubt: &Doubt| matches!(&**doubt, Cause::Loss(loss) if doubt.rank() == 0 && loss.from < self.now);
+            let is_pending = is_real && doubt.as_ref().is_some_and(is_after);
             if is_pending {
                 self.outlasted.push((
                     via.timer,
@@ -320,8 +321,10 @@ impl Engine {
                 }
             });
         if fires.is_possible() && !starts.is_surely(true) {
-            let new = fires
-                .is_true()
+            // One that is left pending has stopped all the same.
+            let new = self.timers.lists[number]
+                .deadline(instance)
+                .is_none()
                 .then(|| self.held(Datum::Bool(false).into(), self.carried(timer.fire, instance)));
             self.write(
                 graph,

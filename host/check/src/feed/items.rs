@@ -1,7 +1,7 @@
 //! Makes records and losses of items.
 
 use super::{Feed, OpenGap};
-use crate::engine::{LossKind, OwnClock, Stamp};
+use crate::engine::{LossKind, Stamp};
 use crate::scale::Ticks;
 use crate::shapes;
 use motetrace_events::{Event, Gap, Item, Kind, Origin, Place, Value};
@@ -16,12 +16,9 @@ impl Feed {
         let (number, scale) = (self.sender(&item.node), self.graph.scale);
         let time = item.time.map_or(self.now, |time| scale.ticks(time));
         let mut stamp = Stamp::exact(time, self.serial());
-        if let Some(error) = item.error.filter(|error| !error.is_zero()) {
-            let error = scale.ticks(error).max(1);
-            (stamp.earliest, stamp.latest, stamp.is_exact) =
-                ((time - error).max(0), time + error, false);
-            self.expect_error(error, time + scale.ticks(ERROR_LASTS));
-        }
+        let error = item.error.filter(|it| !it.is_zero()).map_or(0, |it| scale.ticks(it).max(1));
+        (stamp.earliest, stamp.latest, stamp.is_exact) =
+            ((time - error).max(0), time + error, error == 0);
         if !matches!(&item.kind, Kind::Event(event) if event.point.origin == Origin::Probe) {
             if self.sources[number].open_gap.is_some()
                 && !matches!(item.kind, Kind::Gap(Gap { until: None, .. }))
@@ -33,9 +30,20 @@ impl Feed {
             }
             let sender = &mut self.sources[number];
             // What comes out of its node's order has no place in it.
-            stamp.thread =
-                if time >= sender.last && item.recovered == 0 { number as u32 + 1 } else { 0 };
-            (sender.last, sender.error) = (sender.last.max(time), stamp.latest - time);
+            if time >= sender.last && item.recovered == 0 {
+                (stamp.thread, sender.last) = (number as u32 + 1, time);
+                let counted = match &item.kind {
+                    Kind::Event(event) => {
+                        event.boot.zip(event.cycles).filter(|_| scale.cycles(0).is_some())
+                    }
+                    _ => None,
+                };
+                sender.pace.steady(&mut stamp, counted);
+            }
+            sender.error = error;
+        }
+        if error > 0 {
+            self.expect_error(stamp.error(), time + scale.ticks(ERROR_LASTS));
         }
         match &item.kind {
             Kind::Gap(gap) => self.gap(number, gap, stamp),
@@ -87,7 +95,7 @@ impl Feed {
     }
 
     #[inline]
-    fn record(&mut self, number: usize, item: &Item, mut stamp: Stamp) {
+    fn record(&mut self, number: usize, item: &Item, stamp: Stamp) {
         let (graph, sender) = (&self.graph, &mut self.sources[number]);
         let is_first = !std::mem::replace(&mut sender.has_had_record, true);
         let made = match &item.kind {
@@ -111,12 +119,6 @@ impl Feed {
         };
         if shape.taps.is_empty() && !is_first {
             return;
-        }
-        if let (Some(boot), Some(cycles), Some(_)) = (boot, cycles, graph.scale.cycles(0)) {
-            stamp.clock = Ticks::try_from(cycles)
-                .ok()
-                .filter(|it| *it < crate::scale::LAST_TICK)
-                .map(|cycles| OwnClock { boot, offset: stamp.time - cycles });
         }
         let mut shared = self.engine.blank(shape);
         let record = Rc::make_mut(&mut shared);

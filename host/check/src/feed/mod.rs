@@ -5,6 +5,7 @@
 //! has gone quiet, and there a copy of the engine goes ahead, taking the silence for a gap.
 
 mod items;
+mod pace;
 mod progress;
 
 use crate::datum::Datum;
@@ -59,6 +60,7 @@ struct Sender {
     /// The time of its latest item from the mote.
     last: Ticks,
     has_had_record: bool,
+    pace: pace::Pace,
     open_gap: Option<Box<OpenGap>>,
     /// The engine waits for it no more, and has been told of its silence up to this time.
     given_up: Option<Ticks>,
@@ -130,6 +132,11 @@ impl Feed {
         self.losable = shapes::losable(&self.graph, catalogues);
     }
 
+    /// Whether any node has given a sign of life, or needs none.
+    pub fn has_evidence(&self) -> bool {
+        self.sources.iter().any(|it| it.has_had_record || it.heard.is_some() || it.is_lossless)
+    }
+
     /// These are even, and those that an engine makes up are odd.
     fn serial(&mut self) -> u64 {
         self.serial += 2;
@@ -189,6 +196,11 @@ impl Feed {
         let (inputs, sender) = (self.inputs(kind), &self.sources[number]);
         let loss =
             Loss { node: Some(sender.instance), from, until: stamp.latest - sender.error, kind };
+        // What is surely before the node's latest record is before this too.
+        let last = sender.pace.counted.filter(|(time, _)| {
+            stamp.thread != 0 && *time <= stamp.latest && sender.last <= stamp.time
+        });
+        let stamp = last.map_or(stamp, |(time, clock)| Stamp { time, clock: Some(clock), ..stamp });
         let copy = self.ahead.as_mut().filter(|_| ahead).map(|ahead| &mut ahead.engine);
         for engine in copy.into_iter().chain(settled.then_some(&mut self.engine)) {
             engine.lose(&self.graph, loss.clone(), stamp, &inputs, !sender.has_had_record);

@@ -235,6 +235,14 @@ fn an_alarm_gives_its_values_and_events() {
 }
 
 #[test]
+fn an_early_event_is_shown_with_the_one_before() {
+    for trace in ["0 a; 3 a", "0 a; 1@1 gap 2; 3 a"] {
+        let alarm = check("alarm r[i] = period(a[i], 10, 1);", trace).alarms.remove(0);
+        assert_eq!((&*alarm.reasons[0], alarm.events.len()), ("it comes 3 ms after a", 2));
+    }
+}
+
+#[test]
 fn pedl_binds_names() {
     let pedl = r"watch parent; event done = exit(f); event hot = trace(s) when v > 9;
         event oops = text('line (?<n>\d+)'); event ready = text('^ok$'); condition orphan = parent == 255; condition busy = inside(f);";
@@ -291,6 +299,11 @@ fn what_was_never_put_to_the_test_does_not_hold() {
     assert_eq!(unexercised("property r = [a, b) -> false;"), "[a, b) was never true");
     assert_eq!(unexercised("property r = a.x > 1;"), "a.x > 1 was never defined");
     assert_eq!(unexercised("alarm r = a pr(> 0.1, b);"), "there were never 80 trials");
+    assert_eq!(
+        unexercised("alarm r = b when b.x > 1;"),
+        "the condition of b when b.x > 1 was never defined"
+    );
+    assert_eq!(check("alarm r = a;", "9 end").verdict(), Verdict::Inconclusive);
     for script in [
         "alarm r = a;",
         "alarm r = forbid(b, a);",

@@ -120,6 +120,36 @@ fn what_follows_a_nodes_last_frame_is_beyond_the_run() {
 }
 
 #[test]
+fn a_timer_that_is_left_pending_does_not_run_on() {
+    let script = "alarm early[i] = period(s[i], 1000, 50);";
+    let outcome = run(script, false, &[], "200~100@1 s; 1200~100@1 s; 1200~100@1 heard", 2000);
+    assert!(outcome.alarms.iter().all(|alarm| alarm.doubt.is_some()), "{}", outcome.told());
+    let script = "alarm r = b[2] when [a[1], never)<300;";
+    assert_eq!(
+        run(script, false, &[], "100@1 a; 200@1 heard; 900@2 b; 900@2 heard", 1000).told(),
+        ""
+    );
+}
+
+#[test]
+fn a_node_that_the_script_names_cannot_be_left_out() {
+    let settings = Settings { nodes: vec![Node::Id(1)], ..Settings::default() };
+    let only = |medl: &str| {
+        Outcome::of(
+            files(medl),
+            settings.clone(),
+            preamble(true).into_iter().chain(steps("1@1 a; 2 a; 3 b; 20 end")),
+        )
+    };
+    assert_eq!(only("alarm r = a;").told(), "r 1@1");
+    assert!(
+        only("alarm r[i] = deadline(a[i], b[0], 5);").notices[0]
+            .message
+            .starts_with("--node leaves out node 0")
+    );
+}
+
+#[test]
 fn a_window_doubts_what_came_before_it_but_can_hold() {
     let window = |medl: &str, trace: &str| {
         let run = Fact::Run(Beginning {

@@ -155,7 +155,8 @@ fn on_one_boot_the_motes_own_count_decides() {
     };
     let measure = "var time last; var int took; s -> { took = time(s) - last; last = time(s); }";
     assert_eq!(run(measure, 2_000_000, 7000).variable("took"), "2000000");
-    assert_eq!(run("alarm r = s + 2s;", 1_997_000, 7000).verdict(), Verdict::Inconclusive);
+    assert_eq!(run("alarm r = s + 2s;", 1_997_000, 7000).verdict(), Verdict::Holds);
+    assert_eq!(run("alarm r = s + 2s;", 1_997_000, 70_000).verdict(), Verdict::Inconclusive);
     let run = |gap_us| run("alarm r = s + 2s;", gap_us, 0).verdict();
     assert_eq!(
         [1_997_000, 1_999_900, 2_000_100, 2_003_000].map(run),
