@@ -69,7 +69,7 @@ pub fn check_seen(graph: &Graph, seen: &[Arc<Point>]) -> Vec<Mistake> {
     let (missing, known) = missing(graph, seen);
     let mistakes = missing.into_iter().map(|Mention { name, .. }| {
         let help = nearest(graph, &name.text, &known)
-            .unwrap_or_else(|| offer(&name.text, &known, "names that did"));
+            .unwrap_or_else(|| offer(&name.text, &known, "events of the trace"));
         name.span.mistake(format!("`{}` never occurred", name.text), help)
     });
     mistakes.chain(check_fields(graph, seen)).collect()

@@ -60,7 +60,7 @@ impl Checker {
         match output {
             _ if self.is_done() => return,
             Output::Item(Item { node, .. })
-            | Output::Progress(Progress::Heard { node, .. })
+            | Output::Progress(Progress::Heard { node, .. } | Progress::Reset { node, .. })
             | Output::Fact(Fact::Node { node, .. })
                 if !self.settings.nodes.is_empty() && !self.settings.nodes.contains(node) =>
             {
@@ -257,6 +257,13 @@ impl Checker {
             let catalogues = &self.run.catalogues;
             let known = catalogues.iter().flat_map(|it| it.points.iter()).chain(&feed.shapes.seen);
             let mut mistakes = catalogue::check_seen(&feed.graph, &Vec::from_iter(known.cloned()));
+            let unknown = feed.graph.needs.nodes.iter().filter(|(node, _)| !feed.knows(node));
+            mistakes.extend(unknown.take(1).map(|(node, span)| {
+                span.mistake(
+                    format!("node {node} is not in the trace"),
+                    "the summary lists those that are",
+                )
+            }));
             self.collect(found);
             mistakes.retain(|_| !self.is_done());
             found.extend(

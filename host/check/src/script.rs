@@ -2,7 +2,7 @@
 
 use crate::catalogue;
 use crate::compile::{compile, regroup};
-use crate::graph::Graph;
+use crate::graph::{Graph, Primitive};
 use crate::scale::Scale;
 use crate::source::{Error, Mistake, Result, Source, Span, offer};
 use crate::syntax::{Declarations, Language, Sort, parse, parse_value};
@@ -76,10 +76,17 @@ impl Script {
         std::collections::BTreeSet::from_iter(names).into_iter().collect()
     }
 
-    /// Shows where PEDL names a probe that cannot be placed.
+    /// The names that it picks from `func`, which may be functions.
+    pub fn functions(&self) -> Vec<String> {
+        let name = |(primitive, _): &(Primitive, _)| {
+            if let Primitive::Func(name) = primitive { name.clone() } else { None }
+        };
+        self.outline.inputs.iter().filter_map(name).collect()
+    }
+
+    /// Shows where it names a probe that cannot be placed.
     pub fn refusal(&self, probe: &str, message: &str, help: &str) -> Option<Error> {
-        let mention =
-            self.outline.needs.names.iter().find(|it| it.is_probed && it.name.text == probe)?;
+        let mention = self.outline.needs.names.iter().find(|it| it.name.text == probe)?;
         Some(mention.name.span.mistake(message, help).place(&self.sources))
     }
 

@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         steer,
     };
     let mut printer = Printer::new(&showing)?;
-    printer.shows_items = !quiet;
+    printer.hush(quiet);
     let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?)?;
     check.finish(printer, summary)
 }

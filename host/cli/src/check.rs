@@ -36,7 +36,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { check, inputs, elfs, checking, narrowing, showing, decoding } = arguments;
     let mut printer = Printer::new(&showing)?;
-    printer.shows_items = !showing.names.is_empty();
+    printer.hush(true);
     let script = checking.load(Some(check))?;
     let mut check = checking.begin(script, Pace::Stored { nodes: showing.nodes })?;
     let (as_captures, options) = (decoding.as_captures(), decoding.options());

@@ -19,7 +19,8 @@ pub struct Printer {
     listing: Listing,
     failed: bool,
     /// Without them, it shows only alarms and notices.
-    pub shows_items: bool,
+    shows_items: bool,
+    has_names: bool,
 }
 
 impl Printer {
@@ -41,7 +42,13 @@ impl Printer {
             listing: Listing::new(colours),
             failed: false,
             shows_items: true,
+            has_names: !showing.names.is_empty(),
         })
+    }
+
+    /// When quiet, it shows no items unless `--name` asks for some.
+    pub fn hush(&mut self, is_quiet: bool) {
+        self.shows_items = !is_quiet || self.has_names;
     }
 
     /// Prints the summary. The run has failed if any notice was an error.

@@ -78,7 +78,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
     let LiveChecking { check, steer, quiet, checking } = arguments.live;
-    printer.shows_items = !quiet;
+    printer.hush(quiet);
     let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
     let elf = elf.map_or_else(|| build(&folder, &Selection { bin, profile }), Ok)?;

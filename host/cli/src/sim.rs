@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         steer,
     };
     let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);
-    printer.shows_items = !quiet;
+    printer.hush(quiet);
     let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
     check.finish(printer, summary)
 }

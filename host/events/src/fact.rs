@@ -87,6 +87,13 @@ pub enum Progress {
         /// How far that can be from the truth.
         error: Duration,
     },
+    /// A node has started afresh, and with that lost whatever it had not sent. Its boot is to follow.
+    Reset {
+        /// Which.
+        node: Node,
+        /// When its earlier boot was last heard.
+        since: Duration,
+    },
     /// The run has lasted so long.
     Tick {
         /// The host's time.

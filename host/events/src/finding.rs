@@ -12,8 +12,8 @@ pub struct Alarm {
     pub node: Option<Node>,
     /// The keys of its instance.
     pub keys: Vec<(String, Value)>,
-    /// Since the run's start.
-    pub time: Duration,
+    /// Since the run's start, if the source has times.
+    pub time: Option<Duration>,
     /// The same, if the run counts cycles.
     pub cycles: Option<u64>,
     /// Why it may be false. Without one it is certain.

@@ -60,7 +60,7 @@ impl Listing {
             (Standing::Withdrawn, _) => ("WITHDRAWN", GREEN),
         };
         let pen = &mut self.pen;
-        pen.styled(DIM, |pen| pen.seconds(Some(alarm.time))).text("  ");
+        pen.styled(DIM, |pen| pen.seconds(alarm.time)).text("  ");
         alarm.node.iter().for_each(|node| _ = pen.node(node).text("  "));
         pen.styled(style, |pen| pen.text(word).text(" ").foreign(&alarm.name));
         for (key, value) in &alarm.keys {

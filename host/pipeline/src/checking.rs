@@ -63,8 +63,14 @@ impl Network {
         let tables = self.images.iter().filter_map(|image| image.table.as_ref());
         let traced =
             Vec::from_iter(tables.flat_map(|table| motetrace_bridge::catalogue("", table).points));
+        let is_untraced = |name: &String| traced.iter().all(|point| point.name != *name);
         let mut wanted = script.map(Script::probes).unwrap_or_default();
-        wanted.retain(|name| traced.iter().all(|point| point.name != *name));
+        wanted.retain(is_untraced);
+        // What is no function may be printed text, or misspelt, and the checker will say so.
+        for name in script.iter().flat_map(|script| script.functions()).filter(is_untraced) {
+            let is_unknown = matches!(self.probe(std::slice::from_ref(&name)), Err(Error::Probe(it)) if it.unknown);
+            wanted.extend((!is_unknown).then_some(name));
+        }
         self.probe(&[names, &wanted].concat()).map_err(|error| match (&error, script) {
             (Error::Probe(refusal), Some(script)) => {
                 let text = error.to_string();

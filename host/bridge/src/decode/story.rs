@@ -6,7 +6,7 @@ use super::defmt::Assembler;
 use super::order::{Order, Position};
 use super::stated::Stated;
 use super::{Nanos, Run};
-use motetrace_events::{self as events, Event, Gap, Kind, Node, Place, Severity};
+use motetrace_events::{self as events, Event, Gap, Kind, Node, Output, Place, Progress, Severity};
 use motetrace_formats::lines::Splitter;
 use motetrace_protocol::Identity;
 use motetrace_protocol::frame::Hello;
@@ -104,6 +104,10 @@ impl Story {
         let number = if overtaken { counter } else { counter.max(history.boots.saturating_add(1)) };
         (self.number, self.is_first) = (Some(number), history.boots == 0);
         history.boots = history.boots.max(number);
+        if !overtaken && !self.is_first {
+            let (node, since) = (history.node.clone(), super::duration(history.time.time));
+            run.output.push(Output::Progress(Progress::Reset { node, since }));
+        }
         if !overtaken {
             self.time = history.time;
             self.earliest = self.time.time.saturating_sub(self.time.error.unwrap_or(0)).max(0);

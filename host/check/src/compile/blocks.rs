@@ -93,6 +93,9 @@ impl<'a> Compiler<'a> {
                 .span
                 .mistake("only an event has fields to bind", "put an index in brackets"));
         }
+        if let (Sort::Variable(kind), Form::Literal(_)) = (definition.sort, &value.form) {
+            self.initial(kind, value)?;
+        }
         let keys = self.keys(definition, target, context)?;
         Ok(Statement::Assign {
             variable,
@@ -123,9 +126,14 @@ impl<'a> Compiler<'a> {
             (call.arguments.as_deref().unwrap_or_default(), actions[action].parameters);
         if given.len() != wanted || given.iter().any(|argument| argument.label.is_some()) {
             let help = "give a value for each parameter, without its name";
-            return Err(name
-                .span
-                .mistake(format!("`{}` has {wanted} parameters", name.text), help));
+            return Err(name.span.mistake(
+                format!(
+                    "`{}` has {wanted} parameter{}",
+                    name.text,
+                    if wanted == 1 { "" } else { "s" }
+                ),
+                help,
+            ));
         }
         self.check_count(call, &["node".into()])?;
         let node = match (call.indices.first(), self.index("i", context.scope)) {

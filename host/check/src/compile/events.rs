@@ -82,6 +82,7 @@ impl<'a> Compiler<'a> {
             Form::Probability { event, above, arguments } => {
                 Ok((this.trials(event, *above, arguments, tree.span, context)?, Vec::new()))
             }
+            Form::Choose(_) => Err(tree.span.mistake("an event is needed here", "`? :` binds loosest of all, so put it in parentheses")),
             _ => {
                 let help = "`start(C)` and `end(C)` are the events of a condition, and `E when C` tests one";
                 Err(tree.span.mistake("an event is needed here", help))

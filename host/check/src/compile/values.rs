@@ -247,7 +247,7 @@ impl<'a> Compiler<'a> {
                     );
                     return Err(name
                         .span
-                        .mistake(format!("there is a `{}` for each `{all}`", name.text), help));
+                        .mistake(format!("there is one `{}` for each `{all}`", name.text), help));
                 }
             };
             keys.push((index, key));

@@ -34,6 +34,8 @@ pub struct Loss {
 pub enum LossKind {
     /// How many, and where.
     Gap(Option<u64>, Place),
+    /// What waited in the ring when the mote was reset.
+    Reset,
     /// The node was not heard for longer than the checker waits.
     Silence,
     /// From before the run began.
@@ -130,6 +132,13 @@ impl Engine {
             LossKind::Silence | LossKind::After => {
                 (format!("{who} has not been heard since {from}"), None, Place::Link)
             }
+            LossKind::Reset => (
+                format!(
+                    "what {who} recorded after {from} was lost when it restarted at {until}, if there was any"
+                ),
+                None,
+                Place::Mote,
+            ),
             LossKind::Before => (
                 format!("what {who} did before {until} is not in the trace"),
                 None,

@@ -82,6 +82,13 @@ impl Engine {
         }
         evidence.records.sort_by_key(|record| (record.stamp.time, record.stamp.serial));
         let scope = graph.cells[check.event].scope;
+        // A record's own time has not been rounded to cycles.
+        let time = self
+            .step
+            .record
+            .as_ref()
+            .filter(|_| self.step.adrift.is_none())
+            .map_or(Some(time), |record| record.time);
         let keys =
             graph.scopes[scope].indices.iter().zip(&*self.scopes[scope].keys[instance as usize]);
         let alarm = Alarm {
@@ -92,7 +99,7 @@ impl Engine {
                 .filter_map(|(index, key)| Some((index.clone(), key.value()?)))
                 .collect(),
             time,
-            cycles: graph.scale.cycles(self.now),
+            cycles: time.and_then(|time| graph.scale.cycles(graph.scale.ticks(time))),
             doubt: presence.doubt.map(|doubt| self.blame(graph, &doubt)),
             reasons: evidence.reasons,
             values: evidence.values,
@@ -216,9 +223,11 @@ impl Engine {
                 self.explain_event(graph, graph.timers[timer].fire, instance, evidence);
             }
             Op::Interval { .. } | Op::Running(_) if at.is_old && is_true => {
+                let length =
+                    (self.now > held.time).then(|| graph.scale.length(self.now - held.time) + " ");
                 evidence.reason(format!(
-                    "it comes {} after {}",
-                    graph.scale.length(self.now - held.time),
+                    "it comes {}after {}",
+                    length.unwrap_or_default(),
                     cell.label
                 ));
             }

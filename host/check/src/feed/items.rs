@@ -28,6 +28,9 @@ impl Feed {
             if self.ahead.is_some() {
                 self.hear_of(number);
             }
+            if matches!(item.kind, Kind::Boot(_)) {
+                self.lose_the_ring(number, &mut stamp);
+            }
             let sender = &mut self.sources[number];
             // What comes out of its node's order has no place in it.
             if time >= sender.last && item.recovered == 0 {
@@ -49,8 +52,34 @@ impl Feed {
             Kind::Gap(gap) => self.gap(number, gap, stamp),
             _ => self.record(number, item, stamp),
         }
+        // A table may have a row in the middle of a gap, which then goes on after it.
+        if let Some((until, kind)) =
+            self.sources[number].gap_end.take().filter(|it| time + error < it.0)
+        {
+            self.sources[number].gap_end = Some((until, kind));
+            if !matches!(item.kind, Kind::Gap(_)) {
+                let rest = Stamp { latest: until + error, serial: self.serial(), ..stamp };
+                self.lose(number, (time, kind), rest, [true; 2]);
+            }
+        }
         if self.beginning.is_log {
             self.follow_log(time);
+        }
+    }
+
+    /// Gives the boot a place after that loss.
+    fn lose_the_ring(&mut self, number: usize, boot: &mut Stamp) {
+        let sender = &mut self.sources[number];
+        if let Some(since) = sender.resets.pop_front_if(|since| *since <= boot.time) {
+            let (earliest, thread) = ((since - sender.error).max(0), number as u32 + 1);
+            sender.error = boot.latest - boot.time;
+            self.lose(
+                number,
+                (since, LossKind::Reset),
+                Stamp { time: since, earliest, thread, ..*boot },
+                [true; 2],
+            );
+            boot.serial = self.serial();
         }
     }
 
@@ -67,7 +96,10 @@ impl Feed {
         match gap.until.map(|until| self.graph.scale.ticks(until).max(stamp.time)) {
             _ if gap.lost == Some(0) => {}
             Some(until) => {
-                let latest = until + self.sources[number].error;
+                let sender = &mut self.sources[number];
+                let (latest, longer) =
+                    (until + sender.error, sender.gap_end.filter(|it| it.0 > until));
+                sender.gap_end = longer.or(self.beginning.is_log.then_some((until, kind)));
                 self.lose(number, (stamp.time, kind), Stamp { latest, ..stamp }, [true; 2]);
             }
             None => {

@@ -15,7 +15,7 @@ use crate::provisional::Outbox;
 use crate::scale::Ticks;
 use crate::shapes::{self, Shapes};
 use motetrace_events::{Beginning, Catalogue, Node};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 pub struct Feed {
@@ -60,6 +60,10 @@ struct Sender {
     /// The time of its latest item from the mote.
     last: Ticks,
     has_had_record: bool,
+    /// Where each of its boots was last heard, while the next one's start is still to be given.
+    resets: VecDeque<Ticks>,
+    /// The end of its latest gap, and what that was.
+    gap_end: Option<(Ticks, LossKind)>,
     pace: pace::Pace,
     open_gap: Option<Box<OpenGap>>,
     /// The engine waits for it no more, and has been told of its silence up to this time.
@@ -134,7 +138,14 @@ impl Feed {
 
     /// Whether any node has given a sign of life, or needs none.
     pub fn has_evidence(&self) -> bool {
-        self.sources.iter().any(|it| it.has_had_record || it.heard.is_some() || it.is_lossless)
+        let has_run = self.now > self.graph.scale.ticks(self.beginning.time);
+        self.sources
+            .iter()
+            .any(|it| it.has_had_record || it.heard.is_some() || it.is_lossless && has_run)
+    }
+
+    pub fn knows(&self, node: &Node) -> bool {
+        self.sources.iter().any(|sender| self.engine.node_name(sender.instance) == *node)
     }
 
     /// These are even, and those that an engine makes up are odd.
@@ -176,8 +187,9 @@ impl Feed {
     /// What a loss can hold. A whole boot does not fit between two frames of another.
     fn inputs(&self, kind: LossKind) -> Vec<Id> {
         let boot = self.graph.inputs.iter().find(|(primitive, _)| *primitive == Primitive::Boot);
-        let boot =
-            boot.filter(|_| matches!(kind, LossKind::Gap(Some(_), _)) && !self.beginning.is_log);
+        let boot = boot.filter(|_| {
+            matches!(kind, LossKind::Gap(Some(_), _) | LossKind::Reset) && !self.beginning.is_log
+        });
         self.losable
             .iter()
             .copied()

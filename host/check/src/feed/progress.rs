@@ -31,6 +31,11 @@ impl Feed {
             Progress::Tick { now, .. } if self.beginning.is_log => {
                 self.follow_log(self.ticks(*now))
             }
+            Progress::Reset { node, since } => {
+                let (number, since) = (self.sender(node), self.ticks(*since));
+                let sender = &mut self.sources[number];
+                sender.resets.extend((!sender.is_lossless).then_some(since));
+            }
             Progress::Heard { node, time, error } => {
                 let (number, time, error) =
                     (self.sender(node), self.ticks(*time), self.ticks(*error));
@@ -72,6 +77,7 @@ impl Feed {
     /// Up to when all of a node's records have come or are known to be lost.
     fn proven(&self, sender: &Sender) -> Ticks {
         let heard = sender.heard.unwrap_or(0).max(self.ticks(self.beginning.time));
+        let heard = sender.resets.front().map_or(heard, |since| heard.min(*since));
         match &sender.open_gap {
             _ if self.losable.is_empty() => Ticks::MAX,
             Some(gap) => gap.stamp.time,
@@ -81,16 +87,16 @@ impl Feed {
         }
     }
 
-    /// A live node has been heard within this time.
-    fn allowance(&self) -> Ticks {
-        self.now - self.released + 2 * self.ticks(PATIENCE)
+    /// A node that is alive has been heard since this time.
+    fn overdue(&self) -> Ticks {
+        self.released.min(self.now - self.ticks(PATIENCE))
     }
 
     fn advance(&mut self) {
         let is_crowded = self.engine.queued() > MAX_WAITING;
         let oldest = match (is_crowded, self.beginning.is_log) {
             (true, true) => self.released,
-            (true, false) => self.now - self.allowance(),
+            (true, false) => self.overdue(),
             (false, _) => self.released - self.ticks(MAX_SILENCE),
         };
         // A node that no file names is not missed until it has been heard.
@@ -148,7 +154,7 @@ impl Feed {
     }
 
     fn go_ahead(&mut self, complete: Ticks) {
-        let target = self.released.min(self.now - self.ticks(PATIENCE));
+        let target = self.overdue();
         if target <= complete {
             self.ahead = None;
             return;
@@ -183,7 +189,7 @@ impl Feed {
         for number in 0..self.sources.len() {
             let (sender, proven) = (&self.sources[number], self.proven(&self.sources[number]));
             let is_live = (sender.heard.is_some() || sender.is_lossless || !sender.vouches)
-                && end.saturating_sub(proven) <= self.allowance()
+                && proven >= self.overdue()
                 && !self.beginning.is_log;
             if sender.open_gap.is_some() {
                 self.close_gap(number, end + sender.error, !is_live);

@@ -150,7 +150,12 @@ fn brief(alarm: &Alarm) -> String {
         Standing::Confirmed => " confirmed",
         Standing::Withdrawn => " withdrawn",
     };
-    format!("{}{keys} {}{}{mark}", alarm.name, alarm.time.as_millis(), node.unwrap_or_default())
+    format!(
+        "{}{keys} {}{}{mark}",
+        alarm.name,
+        alarm.time.unwrap().as_millis(),
+        node.unwrap_or_default()
+    )
 }
 
 fn check_log(files: Files, outputs: Vec<Output>) -> Outcome {

@@ -67,7 +67,7 @@ fn common_mistakes_are_named() {
             "`i` is no index of this definition <i> declare it, as in `a[i] = ...`",
         ),
         ("alarm a[seq] = b(sqe);", "<sqe> did you mean `seq`?"),
-        ("condition c[i] = true; property p = c;", "there is a `c` for each `i` <c>"),
+        ("condition c[i] = true; property p = c;", "there is one `c` for each `i` <c>"),
         ("event b = c; alarm a[i] = b[i];", "`b` has no index <i>"),
         (
             "alarm a = dedline(b, c, 5s);",
@@ -89,6 +89,7 @@ fn common_mistakes_are_named() {
             "a prime is for variables, and only in a block <v>",
         ),
         ("var int v = 'x';", "cannot hold that <'x'>"),
+        ("var int v = 0; a -> { v = 'x'; }", "cannot hold that <'x'>"),
         ("const a = 1; event a = b;", "`a` is declared already <a>"),
         ("forget b;", "only an instance with keys can be forgotten <b>"),
         ("nodes 9..1;", "these are no nodes <9..1>"),

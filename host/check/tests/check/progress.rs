@@ -150,6 +150,32 @@ fn a_node_that_the_script_names_cannot_be_left_out() {
 }
 
 #[test]
+fn a_reset_loses_what_waited_in_the_ring() {
+    let run = |medl: &str, lossless: bool| {
+        let mut outputs =
+            arrivals("100@1 s; 900@1 heard; 1300@1 heard; 2000@1 heard; 3000@1 heard", 3000);
+        let boot = Kind::Boot(Boot { number: 2, inferred: false, firmware: None, causes: vec![] });
+        let reset = Output::Progress(Progress::Reset { node: Node::Id(1), since: ms(900) });
+        outputs.extend([(1299, reset), (1299, item(1, 1200, 0, boot))]);
+        outputs.sort_by_key(|(arrival, _)| *arrival);
+        let node = Output::Fact(Fact::Node { node: Node::Id(1), lossless });
+        let outputs =
+            preamble(false).into_iter().chain([node]).chain(outputs.into_iter().map(|it| it.1));
+        Outcome::of(files(medl), Settings::default(), outputs).told()
+    };
+    assert_eq!([run(MISS, false), run(MISS, true)], ["miss 1100@1?", "miss 1100@1"]);
+    assert_eq!(run("alarm r[i] = (boot[i] || s[i]) + 1500;", false), "r 2700@1");
+}
+
+#[test]
+fn an_alarm_is_not_withdrawn_because_the_run_ends() {
+    for end in (2000..4000).step_by(100) {
+        let told = run(MISS, true, &[], "100@1 s; 900@1 heard", end).told();
+        assert!(["", "miss 1100@1?"].contains(&&*told), "{end}: {told}");
+    }
+}
+
+#[test]
 fn a_window_doubts_what_came_before_it_but_can_hold() {
     let window = |medl: &str, trace: &str| {
         let run = Fact::Run(Beginning {

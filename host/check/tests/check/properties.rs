@@ -44,7 +44,7 @@ fn place(script: &Script, alarm: &Alarm) -> (usize, i64, i64) {
         (Scope::Key, _, Some((_, Value::Integer(key)))) => *key as i64,
         _ => 0,
     };
-    (number, instance, alarm.time.as_millis() as i64)
+    (number, instance, alarm.time.unwrap().as_millis() as i64)
 }
 
 #[test]

@@ -62,6 +62,11 @@ fn a_gap_of_unknown_length_lasts_until_its_node_is_heard() {
 }
 
 #[test]
+fn a_gap_goes_on_after_a_row_that_lies_in_it() {
+    assert_eq!(alarms(MISS, "0 s; 5 gap 15; 10 s; 30 end"), "miss 20?");
+}
+
+#[test]
 fn events_of_two_nodes_may_be_in_either_order() {
     let script = "property alone = !([enter[1], leave[1]) && [enter[2], leave[2]));";
     let close = check(script, "10~2@1 enter; 50~2@2 enter; 53~2@1 leave; 90~2@2 leave");

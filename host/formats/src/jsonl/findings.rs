@@ -37,7 +37,7 @@ impl Serialize for Json<&Alarm> {
         map.serialize_entry("kind", kind)?;
         map.serialize_entry("name", &alarm.name)?;
         map.serialize_entry("node", &alarm.node.as_ref().map(Json))?;
-        map.serialize_entry("time_ns", &nanos(Some(alarm.time)))?;
+        map.serialize_entry("time_ns", &nanos(alarm.time))?;
         map.serialize_entry("certain", &alarm.doubt.is_none())?;
         where_known(&mut map, "cycles", alarm.cycles)?;
         map.serialize_entry(

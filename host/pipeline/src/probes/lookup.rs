@@ -21,7 +21,7 @@ pub struct Refusal {
     pub(super) cause: String,
     help: String,
     /// Whether the image simply has no such name.
-    pub(super) unknown: bool,
+    pub(crate) unknown: bool,
 }
 
 pub enum Found<'a> {
