@@ -5,7 +5,7 @@ use crate::scale::Scale;
 use crate::source::Mistake;
 use crate::{Script, catalogue};
 use motetrace_events::{
-    Beginning, Catalogue, Check, Fact, Item, Kind, Node, Output, Progress, Report, Request,
+    Beginning, Catalogue, Check, Fact, Item, Kind, Node, Notice, Output, Progress, Report, Request,
     Severity, Unit,
 };
 use std::sync::Arc;
@@ -104,8 +104,27 @@ impl Checker {
         self.has_failed || self.is_violated && self.settings.fail_fast
     }
 
-    /// Holds the script against firmware before a run is begun, and gives what is wrong.
-    pub fn foresee(&self, catalogues: &[Arc<Catalogue>]) -> Vec<motetrace_events::Notice> {
+    /// Whether an alarm has been certain.
+    pub fn is_violated(&self) -> bool {
+        self.is_violated
+    }
+
+    /// Holds the script against the facts of a run that is yet to begin, and gives what is wrong.
+    pub fn foresee(&self, facts: &[Fact]) -> Vec<Notice> {
+        let (mut catalogues, mut units) = (Vec::new(), Vec::new());
+        for fact in facts {
+            match fact {
+                Fact::Catalogue(catalogue) => catalogues.push(catalogue.clone()),
+                Fact::Unit(unit) => units.push(*unit),
+                _ => {}
+            }
+        }
+        let mixed = units.iter().find_map(|unit| self.mixed_clocks(units[0], *unit));
+        let mixed = mixed.map(|mistake| self.script.notice(mistake, Severity::Error));
+        self.unknown_names(&catalogues).into_iter().chain(mixed).collect()
+    }
+
+    fn unknown_names(&self, catalogues: &[Arc<Catalogue>]) -> Vec<Notice> {
         let graph = &self.script.outline;
         let mut mistakes = catalogue::check_names(graph, catalogues);
         mistakes.extend(catalogue::check_controls(graph, catalogues, self.settings.will_steer));
@@ -148,6 +167,18 @@ impl Checker {
         needs.bare_delay.or(needs.time_value)
     }
 
+    /// With durations that have units, `time(e)` is taken to be compared with those.
+    fn mixed_clocks(&self, first: Unit, other: Unit) -> Option<Mistake> {
+        let (Unit::Cycle { hz: first }, Unit::Cycle { hz }) = (first, other) else { return None };
+        let needs = &self.script.outline.needs;
+        let span = needs
+            .bare_delay
+            .or(needs.time_value.filter(|_| !needs.has_units))
+            .filter(|_| first != hz)?;
+        let message = format!("this counts cycles, but the motes run at {first} Hz and at {hz} Hz");
+        Some(span.mistake(message, format!("say which is meant, as in --clock {first}")))
+    }
+
     #[cold]
     fn lack_times(&mut self, found: &mut Vec<Output>) {
         let needs = &self.script.outline.needs;
@@ -171,21 +202,10 @@ impl Checker {
                 self.run.feed.iter_mut().for_each(|feed| feed.learn(&self.run.catalogues));
             }
             Fact::Unit(unit) => {
-                match (*self.run.unit.get_or_insert(*unit), *unit, self.counts_cycles()) {
-                    (Unit::Cycle { hz: first }, Unit::Cycle { hz }, Some(span)) if first != hz => {
-                        let message = format!(
-                            "this counts cycles, but the motes run at {first} Hz and at {hz} Hz"
-                        );
-                        self.fail(
-                            span.mistake(
-                                message,
-                                format!("say which is meant, as in --clock {first}"),
-                            ),
-                            found,
-                        );
-                    }
-                    _ => {}
-                }
+                let first = *self.run.unit.get_or_insert(*unit);
+                self.mixed_clocks(first, *unit)
+                    .into_iter()
+                    .for_each(|mistake| self.fail(mistake, found));
             }
             Fact::Node { node, lossless } => self.run.nodes.push((node.clone(), *lossless)),
             Fact::Inexact => self.run.is_inexact = true,
@@ -202,7 +222,7 @@ impl Checker {
 
     #[cold]
     fn begin_run(&mut self, found: &mut Vec<Output>, has_items: bool) {
-        let mut errors = self.foresee(&self.run.catalogues);
+        let mut errors = self.unknown_names(&self.run.catalogues);
         let left_out = catalogue::check_nodes(&self.script.outline, &self.settings.nodes);
         errors.extend(left_out.map(|mistake| self.script.notice(mistake, Severity::Error)));
         self.has_failed |= !errors.is_empty();

@@ -30,6 +30,8 @@ pub struct Graph {
     pub timers: Vec<Timer>,
     pub checks: Vec<Check>,
     pub variables: Vec<Id>,
+    /// By cell: if it is a variable to which records only add constants, the largest of those.
+    pub counters: Vec<Option<f64>>,
     pub actions: Vec<Action>,
     /// Those that exist from the start.
     pub nodes: Vec<Datum>,
@@ -48,6 +50,8 @@ pub struct Needs {
     pub bare_delay: Option<Span>,
     pub time_value: Option<Span>,
     pub timer: Option<Span>,
+    /// Whether any duration has a unit.
+    pub has_units: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -260,6 +264,18 @@ impl Graph {
             Op::Fire(timer) => vec![self.timers[*timer].arm],
             _ => Vec::new(),
         }
+    }
+
+    /// Whether an event is present only in the steps of records.
+    pub fn comes_of_records(&self, id: Id) -> bool {
+        let sources = self.closure([id], |id| match self.cells[id].op {
+            Op::And(a, b) => vec![a, b],
+            Op::Fire(_) => Vec::new(),
+            _ => self.carriers(id),
+        });
+        let is_other =
+            |cell: &Cell| matches!(cell.op, Op::Fire(_) | Op::Turn { .. } | Op::Trials(_));
+        !self.cells.iter().zip(sources).any(|(cell, is_source)| is_source && is_other(cell))
     }
 
     /// The cells that can be reached from `first`, by their numbers.

@@ -79,6 +79,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);
-    let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?)?;
+    let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?);
     check.finish(printer, summary)
 }

@@ -41,6 +41,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let mut check = checking.begin(script, Pace::Stored { nodes: showing.nodes })?;
     let (as_captures, options) = (decoding.as_captures(), decoding.options());
     let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
-    let summary = check.around(&mut printer, |view| replay.run(view))?;
+    let summary = check.around(&mut printer, |view| replay.run(view));
     check.finish(printer, summary)
 }

@@ -3,7 +3,7 @@
 use crate::printer::{Printer, notice};
 use anyhow::{Context, ensure};
 use motetrace_check::{Checker, Script, Settings};
-use motetrace_events::{Node, Summary};
+use motetrace_events::{Node, Summary, Verdict};
 use motetrace_formats::junit;
 use motetrace_pipeline::{BackEnd, Error, Specification, Through, View};
 use std::path::{Path, PathBuf};
@@ -69,7 +69,7 @@ fn unwritable(path: &Path, cause: &std::io::Error) -> String {
     format!(
         "cannot write {}: {}\n  help: give --junit a file in a folder that you may write to",
         path.display(),
-        cause.kind()
+        cause.to_string().split(" at path").next().unwrap_or_default()
     )
 }
 
@@ -126,9 +126,33 @@ impl Check {
         }
     }
 
-    /// Prints the last alarms and the summary.
-    pub fn finish(self, mut printer: Printer, summary: Summary) -> anyhow::Result<ExitCode> {
-        let Some(mut checker) = self.checker else { return Ok(printer.finish(summary, None)?) };
+    /// Prints the last alarms and the summary. If the output is closed, the check has not passed.
+    pub fn finish(
+        mut self,
+        printer: Printer,
+        run: Result<Summary, Error>,
+    ) -> anyhow::Result<ExitCode> {
+        let Some(mut checker) = self.checker.take() else { return Ok(printer.finish(run?, None)?) };
+        let outcome =
+            run.map_err(Into::into).and_then(|summary| self.report(&mut checker, printer, summary));
+        match outcome.as_ref().map_err(anyhow::Error::downcast_ref) {
+            Err(Some(Error::View(cause))) if cause.kind() == std::io::ErrorKind::BrokenPipe => {
+                Ok(crate::printer::status(if checker.is_violated() {
+                    Verdict::Violated
+                } else {
+                    Verdict::Inconclusive
+                }))
+            }
+            _ => outcome,
+        }
+    }
+
+    fn report(
+        self,
+        checker: &mut Checker,
+        mut printer: Printer,
+        summary: Summary,
+    ) -> anyhow::Result<ExitCode> {
         let mut found = Vec::new();
         let report = checker.finish(&mut found);
         found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;

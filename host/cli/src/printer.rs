@@ -75,13 +75,17 @@ impl Printer {
         if only_others {
             notice(&Severity::Note.notice(format!("the nodes heard were {}", heard.join(", "))));
         }
-        Ok(ExitCode::from(match report.map(Report::verdict) {
-            _ if self.failed => crate::FAILED,
-            None | Some(Verdict::Holds) => 0,
-            Some(Verdict::Violated) => 1,
-            Some(Verdict::Inconclusive) => 3,
-        }))
+        let verdict = report.map(Report::verdict).unwrap_or_default();
+        Ok(if self.failed { crate::FAILED.into() } else { status(verdict) })
     }
+}
+
+pub fn status(verdict: Verdict) -> ExitCode {
+    ExitCode::from(match verdict {
+        Verdict::Holds => 0,
+        Verdict::Violated => 1,
+        Verdict::Inconclusive => 3,
+    })
 }
 
 impl View for Printer {

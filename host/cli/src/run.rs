@@ -91,7 +91,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
         let simulation =
             Simulation { network, duration, seed: 0, pace, destination, options, steer };
-        let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
+        let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
         return check.finish(printer, summary);
     }
     let mut check = checking.begin(script, pace)?;
@@ -109,7 +109,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         steer,
         ..Capture::default()
     };
-    let summary = capture.run_through(check.back_end(), &mut printer, &stop)?;
+    let summary = capture.run_through(check.back_end(), &mut printer, &stop);
     check.finish(printer, summary)
 }
 

@@ -75,6 +75,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);
     printer.hush(quiet);
-    let summary = check.around(&mut printer, |view| simulation.run(view, &stop))?;
+    let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
     check.finish(printer, summary)
 }

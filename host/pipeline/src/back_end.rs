@@ -2,14 +2,13 @@
 
 use crate::{Error, View};
 use motetrace_bridge::{Decoder, Entry, Options};
-use motetrace_events::{Catalogue, Fact, Notice, Output, Request, Summary};
+use motetrace_events::{Fact, Notice, Output, Request, Summary};
 use std::io;
-use std::sync::Arc;
 
 /// Reads all of a run, however slow the view is.
 pub trait BackEnd {
-    /// What it finds wrong with a run that has these names, before anything is saved.
-    fn objections(&self, _: &[Arc<Catalogue>]) -> Vec<Notice> {
+    /// What it finds wrong with a run that has these facts, before anything is saved.
+    fn objections(&self, _: &[Fact]) -> Vec<Notice> {
         Vec::new()
     }
     /// Takes the next output, and adds what it finds.
@@ -20,20 +19,20 @@ pub trait BackEnd {
     fn is_done(&self) -> bool;
 }
 
-/// Fails if a back end objects to the names in a run's preamble.
+/// Fails if a back end objects to the facts in a run's preamble.
 pub fn consult(
     preamble: &[Entry],
-    objections: impl FnOnce(&[Arc<Catalogue>]) -> Vec<Notice>,
+    objections: impl FnOnce(&[Fact]) -> Vec<Notice>,
 ) -> Result<(), Error> {
-    let (mut decoder, mut catalogues) =
+    let (mut decoder, mut facts) =
         (Decoder::new(&Options::default(), Summary::default()), Vec::new());
     for entry in preamble {
-        catalogues.extend(decoder.push(entry).filter_map(|output| match output {
-            Output::Fact(Fact::Catalogue(catalogue)) => Some(catalogue),
+        facts.extend(decoder.push(entry).filter_map(|output| match output {
+            Output::Fact(fact) => Some(fact),
             _ => None,
         }));
     }
-    let objections = objections(&catalogues);
+    let objections = objections(&facts);
     if objections.is_empty() { Ok(()) } else { Err(Error::Objections(objections)) }
 }
 
@@ -66,8 +65,8 @@ impl View for Through<'_> {
         self.view.port(node, path)
     }
 
-    fn objections(&self, catalogues: &[Arc<Catalogue>]) -> Vec<Notice> {
-        self.back_end.objections(catalogues)
+    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
+        self.back_end.objections(facts)
     }
 
     fn requests(&mut self) -> Vec<Request> {

@@ -2,10 +2,9 @@
 
 use crate::{BackEnd, Error, Network};
 use motetrace_check::{Checker, Files, Script, Source};
-use motetrace_events::{Catalogue, Notice, Output, Request};
+use motetrace_events::{Fact, Notice, Output, Request};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// Far above any script, and so a sign that a trace was given in its place.
 const MAX_BYTES: u64 = 1 << 20;
@@ -84,8 +83,8 @@ impl Network {
 }
 
 impl BackEnd for Checker {
-    fn objections(&self, catalogues: &[Arc<Catalogue>]) -> Vec<Notice> {
-        self.foresee(catalogues)
+    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
+        self.foresee(facts)
     }
 
     #[inline]

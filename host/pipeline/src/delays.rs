@@ -14,6 +14,9 @@ const RADIO_ROUTINE: &str = "__motetrace_packet";
 /// Only firmware that holds records back has it.
 const RECORDER_ROUTINE: &str = "__motetrace_overwrite";
 
+/// Below it, one frame takes longer than a checker waits at the end of a run.
+const SLOWEST_PROMPT_BAUD: u32 = 9600;
+
 /// Each node, and whether all that it records reaches the host at once.
 pub fn nodes(network: &Network) -> impl Iterator<Item = Control> {
     network.nodes.iter().zip(&network.motes).map(|(node, mote)| {
@@ -22,8 +25,11 @@ pub fn nodes(network: &Network) -> impl Iterator<Item = Control> {
             .symbols
             .iter()
             .any(|(name, _)| [RADIO_ROUTINE, RECORDER_ROUTINE].contains(&&**name));
-        let lossless =
-            image.table.is_none() || node.source.is_some() && mote.noise == 0.0 && !holds_back;
+        let lossless = image.table.is_none()
+            || node.source.is_some()
+                && mote.noise == 0.0
+                && node.baud >= SLOWEST_PROMPT_BAUD
+                && !holds_back;
         Control::Node { id: node.id, clock_hz: Some(mote.clock_hz), lossless }
     })
 }

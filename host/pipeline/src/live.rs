@@ -73,7 +73,7 @@ impl Capture {
         let preamble =
             run::preamble(Some(clock.start_utc_ns), &self.options, opened, &sources.images);
         if let Some(back_end) = &back_end {
-            consult(&preamble, |catalogues| back_end.objections(catalogues))?;
+            consult(&preamble, |facts| back_end.objections(facts))?;
         }
         let store = Store::create(self.destination.as_ref(), &preamble)?;
         let notices = self.notices(&sources);

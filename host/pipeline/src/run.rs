@@ -2,11 +2,10 @@
 
 use crate::Error;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Beginning, Catalogue, Fact, Notice, Output, Request, Severity, Summary};
+use motetrace_events::{Beginning, Fact, Notice, Output, Request, Severity, Summary};
 use motetrace_image::Image;
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// How often a live or simulated run notes that time has passed.
@@ -23,8 +22,8 @@ pub trait View {
     fn pause(&mut self) -> io::Result<()>;
     /// A simulated mote has a serial port at `path`.
     fn port(&mut self, node: u16, path: &str) -> io::Result<()>;
-    /// What a back end finds wrong with a run that has these names.
-    fn objections(&self, _: &[Arc<Catalogue>]) -> Vec<Notice> {
+    /// What a back end finds wrong with a run that has these facts.
+    fn objections(&self, _: &[Fact]) -> Vec<Notice> {
         Vec::new()
     }
     /// What a back end has asked for since the last call.

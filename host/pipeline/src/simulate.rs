@@ -77,7 +77,7 @@ impl Simulation {
         let mut first = simulator.next().transpose()?.map(Ok);
         let ptys = self.open_ptys()?;
         let preamble = self.preamble(&plan);
-        back_end::consult(&preamble, |catalogues| view.objections(catalogues))?;
+        back_end::consult(&preamble, |facts| view.objections(facts))?;
         let mut store = Store::create(self.destination.as_ref(), &preamble)?;
         self.offer(&ptys, view, stop).map_err(Error::View)?;
 

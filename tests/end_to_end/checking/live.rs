@@ -39,8 +39,6 @@ fn a_timer_fires_while_the_mote_is_quiet() {
     let alarm: Value = serde_json::from_str(&capture.line_with(r#""kind":"alarm""#)).unwrap();
     assert!(started.elapsed().as_secs() < 30, "it came only with the run's end");
     assert_eq!(alarm["events"][0]["args"]["seq"], 11);
-    // Silence in the last 3 s of a run is no gap.
-    std::thread::sleep(crate::ms(2500));
     capture.signal(Signal::INT);
 
     // A port cannot tell a dead mote from a broken cable.

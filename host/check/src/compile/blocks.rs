@@ -2,9 +2,9 @@
 
 use super::values::limited;
 use super::{Compiler, Context, Meaning};
-use crate::datum::Datum;
+use crate::datum::{Arithmetic, Datum};
 use crate::expr::{Expr, Part};
-use crate::graph::{Action, GLOBAL, Id, NODES, Op, Statement};
+use crate::graph::{Action, Cell, GLOBAL, Graph, Id, NODES, Op, Statement};
 use crate::source::{Result, offer};
 use crate::syntax::{self, Deed, Form, Reference, Sort, Target, Tree, Type};
 use std::collections::BTreeSet;
@@ -209,6 +209,34 @@ impl<'a> Compiler<'a> {
         };
         values.iter().map(value).collect()
     }
+}
+
+/// Finds the variables whose value does not depend on the order of the records.
+pub fn counters(graph: &Graph) -> Vec<Option<f64>> {
+    let can_count =
+        |cell: &Cell| matches!(cell.op, Op::Variable(Type::Int, _)) && cell.scope <= NODES;
+    let mut counters =
+        Vec::from_iter(graph.cells.iter().map(|cell| can_count(cell).then_some(0.0)));
+    let mut guards = vec![0; graph.cells.len()];
+    for cell in &graph.cells {
+        let Op::Block(guard, statements) = &cell.op else { continue };
+        for statement in statements {
+            let Statement::Assign { variable, keys, value } = statement else { continue };
+            let step = match value {
+                Expr::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, two) => match &**two {
+                    [Expr::Stored(old), Expr::Constant(Datum::Int(step))] if old == variable => {
+                        Some(step.unsigned_abs() as f64)
+                    }
+                    _ => None,
+                },
+                _ => None,
+            };
+            guards[*variable] += 1;
+            let step = step.filter(|_| keys.is_none() && graph.comes_of_records(*guard));
+            counters[*variable] = counters[*variable].zip(step).map(|(most, step)| step.max(most));
+        }
+    }
+    counters.into_iter().zip(guards).map(|(most, guards)| most.filter(|_| guards > 0)).collect()
 }
 
 fn find_duration(tree: &Tree) -> Option<crate::source::Span> {

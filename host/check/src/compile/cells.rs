@@ -114,17 +114,8 @@ impl Compiler<'_> {
         delay: Ticks,
         span: Span,
     ) -> Result<Id> {
-        let cells = &self.graph.cells;
-        let sources = self.graph.closure([open], |id| match cells[id].op {
-            Op::And(a, b) => vec![a, b],
-            Op::Fire(_) => Vec::new(),
-            _ => self.graph.carriers(id),
-        });
-        let is_timed = |(cell, is_source): (&Cell, bool)| {
-            is_source && matches!(cell.op, Op::Fire(_) | Op::Turn { .. } | Op::Trials(_))
-        };
-        let is_timed = cells.iter().zip(sources).any(is_timed);
-        let timer = self.timer(delay, Arming::Latest, cells[open].scope, span)?;
+        let is_timed = !self.graph.comes_of_records(open);
+        let timer = self.timer(delay, Arming::Latest, self.graph.cells[open].scope, span)?;
         let running = self.arm(timer, open, (!is_timed).then_some(close), span)?;
         if !is_timed {
             return Ok(running);

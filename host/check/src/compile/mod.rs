@@ -95,6 +95,7 @@ pub fn compile(
         timers,
         checks,
         variables,
+        counters: Vec::new(),
         actions,
         nodes,
         needs,
@@ -140,6 +141,8 @@ impl<'a> Compiler<'a> {
         while let Some(deferred) = self.deferred.pop() {
             self.arm_deferred(deferred)?;
         }
+        self.graph.counters = blocks::counters(&self.graph);
+        self.graph.needs.has_units = self.units > 0;
         self.refuse_instant_cycles()
     }
 

@@ -13,6 +13,9 @@ use crate::graph::{GLOBAL, Graph, Id, ScopeId};
 use crate::scale::Ticks;
 use std::rc::Rc;
 
+/// With more members in doubt, a count may be anything, which spares looking at the rest.
+const MAX_DOUBTFUL: f64 = 64.0;
+
 /// Where and when an expression is evaluated.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
@@ -24,12 +27,21 @@ pub struct Place<'a> {
     pub key: &'a [Datum],
     /// Before this step.
     pub is_old: bool,
+    /// The variable that is being assigned.
+    pub adds_to: Option<Id>,
 }
 
 impl<'a> Place<'a> {
     #[inline]
     pub fn of(graph: &'a Graph, id: Id, instance: Instance) -> Self {
-        Self { graph, scope: graph.cells[id].scope, instance, key: &[], is_old: false }
+        Self {
+            graph,
+            scope: graph.cells[id].scope,
+            instance,
+            key: &[],
+            is_old: false,
+            adds_to: None,
+        }
     }
 
     #[inline]
@@ -47,7 +59,7 @@ impl<'a> Place<'a> {
 impl Engine {
     pub(super) fn truth(&self, expr: &Expr, at: &Place<'_>) -> Truth {
         match expr {
-            Expr::Stored(id) => match self.read(*id, at) {
+            Expr::Stored(id) if at.graph.counters[*id].is_none() => match self.read(*id, at) {
                 (Some(held), doubt) => held.value.truth().doubted(doubt),
                 _ => self.value(expr, at).truth(),
             },
@@ -150,7 +162,33 @@ impl Engine {
         (Some(held), doubt)
     }
 
+    /// A counter is off by no more than the additions whose order with this step is open. For its own
+    /// next addition they do not matter.
+    fn counter(&self, id: Id, at: &Place<'_>, most: f64) -> Blurred {
+        let instance = at.instance_of(id);
+        let (doubt, races) = self.weigh_additions(at.graph, id, instance);
+        let is_old = at.is_old && self.signal(id, instance).step == self.step.number;
+        let held = self.cells[id]
+            .stores
+            .get(instance as usize)
+            .map(|it| if is_old { &it.old } else { &it.now });
+        let value = held.map_or_else(
+            || at.graph.cells[id].op.initial().unwrap_or_default().into(),
+            |it| it.value.clone(),
+        );
+        match races.filter(|_| at.adds_to != Some(id) && value.blur.is_none()) {
+            Some((count, race)) => {
+                Blurred::within(value.datum, count as f64 * most, count as f64 * most, race)
+            }
+            None => value,
+        }
+        .doubted(doubt)
+    }
+
     fn stored(&self, id: Id, at: &Place<'_>) -> Blurred {
+        if let Some(most) = at.graph.counters[id].filter(|_| self.is_troubled) {
+            return self.counter(id, at, most);
+        }
         let (held, doubt) = self.read(id, at);
         let initial = || at.graph.cells[id].op.initial().unwrap_or_default().into();
         held.map_or_else(initial, |held| held.value.clone()).doubted(doubt)
@@ -207,6 +245,9 @@ impl Engine {
             if let (Some(held), doubt @ Some(_)) = self.read(id, &place) {
                 *(if held.value.truth().is_true() { &mut below } else { &mut above }) += 1.0;
                 found = join(found, doubt);
+            }
+            if below + above > MAX_DOUBTFUL {
+                return Blurred::from(count).doubted(found);
             }
         }
         // Instances that the trace as given has never made may count too.

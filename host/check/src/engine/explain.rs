@@ -7,7 +7,8 @@ use super::{Engine, Finding, Instance, NONE};
 use crate::datum::Datum;
 use crate::expr::Expr;
 use crate::graph::{Arming, Graph, Id, Op};
-use motetrace_events::{Alarm, Node, Pending, Standing, Value};
+use crate::scale::Ticks;
+use motetrace_events::{Alarm, Node, Pending, Severity, Standing, Value};
 use std::rc::Rc;
 
 /// Of each kind in one alarm.
@@ -49,6 +50,25 @@ impl Engine {
     pub(super) fn may_hide(&mut self, graph: &Graph, check: usize, doubt: &Doubt) {
         if doubt.is_inside() && self.checks[check].hidden.is_none() {
             self.checks[check].hidden = Some(self.blame(graph, doubt));
+        }
+    }
+
+    /// A record from this time on has come late, and changes state that the check reads. If all its
+    /// certain alarms are from after that, none stands as certain.
+    pub(super) fn recant(&mut self, graph: &Graph, check: usize, since: Ticks, doubt: &Doubt) {
+        let is_later =
+            |alarm: &Alarm| alarm.time.is_some_and(|time| graph.scale.ticks(time) >= since);
+        let result = &self.checks[check];
+        if result.certain > 0 && result.examples.first().is_some_and(is_later) {
+            let (blame, result) = (self.blame(graph, doubt), &mut self.checks[check]);
+            result.uncertain += std::mem::take(&mut result.certain);
+            result
+                .examples
+                .iter_mut()
+                .for_each(|alarm| _ = alarm.doubt.get_or_insert(blame.clone()));
+            let message =
+                format!("the alarms of `{}` so far are not certain after all", result.name);
+            self.findings.push(Finding::Notice(Severity::Warning.notice(message).help(blame.text)));
         }
     }
 

@@ -52,11 +52,13 @@ pub struct Writing {
     pub value: Option<bool>,
     /// Whether it is a timer that runs out, which settles nothing.
     pub is_expiry: bool,
+    /// Whether its order with others that write the same makes no difference.
+    pub commutes: bool,
 }
 
 impl Writing {
     pub fn of(value: bool, doubt: Option<Doubt>) -> Self {
-        Self { doubt, value: Some(value), is_expiry: false }
+        Self { doubt, value: Some(value), ..Self::default() }
     }
 
     pub fn any(doubt: Option<Doubt>) -> Self {
@@ -138,6 +140,44 @@ impl Engine {
         found
     }
 
+    /// For a counter: the doubt about its additions themselves, and how many may be on the other side
+    /// of the step at hand, with one of them.
+    pub(super) fn weigh_additions(
+        &self,
+        graph: &Graph,
+        id: Id,
+        instance: Instance,
+    ) -> (Option<Doubt>, Option<(usize, Doubt)>) {
+        let (Some(reader), Some(own)) =
+            (self.moment(), self.cells[id].stores.get(instance as usize))
+        else {
+            return (self.doubt_about(graph, id, None, None), None);
+        };
+        let (mut doubt, mut races) = (self.step.adrift.clone(), None);
+        let key = &self.scopes[graph.cells[id].scope].keys[instance as usize];
+        let many = self.cells[id]
+            .marks
+            .list
+            .iter()
+            .filter(|mark| mark.pattern.as_ref().is_none_or(|it| fits(it, key)));
+        for mark in many.chain(own.marks.iter().flat_map(|own| &own.list)) {
+            let two = match &mark.kind {
+                MarkKind::Doubtful(cause, _) => {
+                    doubt = join(doubt, (!reader.is_before(&mark.moment)).then(|| cause.clone()));
+                    continue;
+                }
+                _ if mark.moment.is_same(reader) => continue,
+                MarkKind::Ahead(ticket) if self.tickets.contains(ticket) => [reader, &mark.moment],
+                MarkKind::Ahead(_) => continue,
+                MarkKind::Past { .. } => [&mark.moment, reader],
+            };
+            if !two[0].is_before(two[1]) {
+                races.get_or_insert_with(|| (0, race(two[0], two[1]))).0 += 1;
+            }
+        }
+        (doubt, races)
+    }
+
     fn settled(&self, id: Id, instance: Option<Instance>) -> Option<&Rc<Moment>> {
         self.store(id, instance?).marks.as_ref()?.settled.as_ref()
     }
@@ -188,7 +228,7 @@ impl Engine {
         changed: bool,
     ) {
         let Some(writer) = self.moment().cloned() else { return };
-        let Writing { doubt, value, is_expiry } = writing;
+        let Writing { doubt, value, is_expiry, commutes } = writing;
         let doubt = join(doubt, self.step.adrift.clone()).filter(|_| !is_expiry);
         // Two writes of `true` start a timer at different times.
         let is_timer = matches!(graph.cells[id].op, Op::Running(_));
@@ -196,7 +236,8 @@ impl Engine {
         let marks = self.store_mut(id, instance).marks.get_or_insert_default();
         for mark in &mut marks.list {
             let is_rival = matches!(mark.kind, MarkKind::Past { is_expiry: false, .. })
-                && (value.is_none() || mark.value != value || is_timer && value == Some(true));
+                && (mark.value != value
+                    || !commutes && (value.is_none() || is_timer && value == Some(true)));
             if is_rival && !mark.moment.is_same(&writer) && !mark.moment.is_before(&writer) {
                 (mark.kind, mark.value) =
                     (MarkKind::Doubtful(race(&mark.moment, &writer), None), None);

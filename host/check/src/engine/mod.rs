@@ -74,6 +74,7 @@ pub struct Engine {
     scouted: usize,
     /// The time of the latest step.
     pub now: Ticks,
+    start: Ticks,
     step: Step,
 
     /// Whether there has been a gap or an inexact time.
@@ -135,6 +136,7 @@ impl Engine {
             scopes: vec![Instances::default(); graph.scopes.len()],
             timers: Timers::new(graph),
             now: start,
+            start,
             floor: -1,
             checks: graph.checks.iter().map(check).collect(),
             ..Self::default()

@@ -121,7 +121,7 @@ impl Engine {
             id,
             instance,
             new,
-            Writing { doubt: join(opens.doubt, closes.doubt), value, is_expiry: false },
+            Writing { doubt: join(opens.doubt, closes.doubt), value, ..Writing::default() },
         );
     }
 
@@ -143,7 +143,7 @@ impl Engine {
                 id,
                 instance,
                 new,
-                Writing { doubt: presence.doubt, value: level, is_expiry: false },
+                Writing { doubt: presence.doubt, value: level, ..Writing::default() },
             );
         }
     }
@@ -164,7 +164,7 @@ impl Engine {
         *now += i64::from(is_member) - i64::from(was_member);
         let value = doubt.is_none().then_some(is_member);
         let new = self.held(Datum::Bool(is_member).into(), NONE);
-        self.write(graph, id, instance, Some(new), Writing { doubt, value, is_expiry: false });
+        self.write(graph, id, instance, Some(new), Writing { doubt, value, ..Writing::default() });
     }
 
     fn try_out(&mut self, graph: &Graph, id: Id, instance: Instance, test: &Trials) {
@@ -225,7 +225,7 @@ impl Engine {
         for statement in statements {
             match statement {
                 Statement::Assign { variable, keys, value } => {
-                    let value = self.value(value, at);
+                    let value = self.value(value, &Place { adds_to: Some(*variable), ..*at });
                     self.assign(at, *variable, keys.as_deref(), value, (&presence, carried));
                 }
                 Statement::Invoke { action, node, arguments } if presence.is_true() => {
@@ -332,7 +332,14 @@ impl Engine {
             Op::Variable(..) => {
                 self.store_mut(id, instance).assigned = None;
                 held.value = held.value.doubted(self.shared_doubt());
-                self.write(graph, id, instance, Some(held), Writing::default())
+                let commutes = graph.counters[id].is_some();
+                self.write(
+                    graph,
+                    id,
+                    instance,
+                    Some(held),
+                    Writing { commutes, ..Writing::default() },
+                )
             }
             Op::Forget(_) => {
                 graph.forgotten(graph.cells[id].scope).fold(false, |changed, store| {

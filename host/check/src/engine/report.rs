@@ -66,7 +66,8 @@ impl Engine {
                 (!was_open && !self.cells[*event].was_seen).then(|| never(*event))
             }
             Op::Fire(timer) => {
-                Some(graph.timers[*timer].running).filter(|it| !self.cells[*it].was_seen).map(never)
+                let timer = &graph.timers[*timer];
+                (!self.cells[timer.arm].was_seen).then(|| never(timer.running))
             }
             Op::Turn { to: false, .. } => {
                 (!state.was_true).then(|| format!("{} was never true", cell.label))

@@ -8,7 +8,7 @@ use super::record::{Carried, Record};
 use super::scout::Errand;
 use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
-use crate::graph::{GLOBAL, Graph, NODES, ScopeId};
+use crate::graph::{GLOBAL, Graph, Id, NODES, Op, ScopeId};
 use crate::scale::Ticks;
 use motetrace_events::Severity;
 use std::rc::Rc;
@@ -201,6 +201,26 @@ impl Engine {
         );
         let errand = Errand::Ghost { doubt: doubt.clone(), via: None, marks: true, judges: true };
         self.scout(graph, &ghost, self.trails(graph, record), &errand);
+        let next = |id: Id| {
+            let fire = if let Op::Running(timer) = graph.cells[id].op {
+                Some(graph.timers[timer].fire)
+            } else {
+                None
+            };
+            graph.followers(id).into_iter().chain(fire).collect()
+        };
+        let touched =
+            graph.closure(record.shape.taps.iter().map(|tap| tap.input), |id| graph.followers(id));
+        let reached = graph.closure(
+            (0..graph.cells.len())
+                .filter(|id| touched[*id] && graph.cells[*id].op.initial().is_some()),
+            next,
+        );
+        for (number, check) in graph.checks.iter().enumerate() {
+            if reached[check.event] {
+                self.recant(graph, number, record.stamp.earliest, &doubt);
+            }
+        }
         self.step.actors.push(moment);
         self.step.adrift = Some(doubt);
     }

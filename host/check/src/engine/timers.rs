@@ -9,6 +9,7 @@ use super::marks::{Via, Writing};
 use super::moment::{Moment, Stamp};
 use super::record::Carried;
 use super::scout::{Errand, Trail};
+use super::state::Held;
 use super::{Engine, Instance, NONE};
 use crate::datum::Datum;
 use crate::graph::{Arming, Graph, Id, ScopeId};
@@ -144,7 +145,9 @@ impl Engine {
             return moment.clone();
         }
         // That was while all was exact.
-        let serial = self.serial();
+        let Held { time, witness, .. } = &self.store(id, instance).now;
+        let serial =
+            if *time == self.start && witness.record.is_none() { 0 } else { self.serial() };
         let held = &mut self.store_mut(id, instance).now;
         let moment = Moment {
             stamp: Stamp::exact(held.time, serial),
@@ -331,7 +334,12 @@ impl Engine {
                 id,
                 instance,
                 new,
-                Writing { doubt: fires.doubt, value: Some(false), is_expiry: true },
+                Writing {
+                    doubt: fires.doubt,
+                    value: Some(false),
+                    is_expiry: true,
+                    commutes: false,
+                },
             );
         }
         if stops.is_possible() {
@@ -363,10 +371,12 @@ impl Engine {
 
     fn start_timer(&mut self, graph: &Graph, number: usize, instance: Instance, starts: Truth) {
         let timer = &graph.timers[number];
-        let (held, deadline) = (
+        let (mut held, deadline) = (
             self.held(Datum::Bool(true).into(), self.carried(timer.arm, instance)),
             self.now + timer.delay,
         );
+        let merges =
+            starts.is_surely(true) && self.merge_starts(graph, number, instance, &mut held);
         if let Some(moment) = &held.moment {
             self.expect_error(moment.stamp.error(), deadline);
         }
@@ -386,7 +396,39 @@ impl Engine {
                 Some(held)
             }
         };
-        self.write(graph, timer.running, instance, new, Writing::of(true, starts.doubt));
+        let writing = Writing { commutes: merges, ..Writing::of(true, starts.doubt) };
+        self.write(graph, timer.running, instance, new, writing);
+    }
+
+    /// Of two starts that may be in either order the later counts, whichever that is. So the timer
+    /// is sure, and only its time and its fields are less so. Gives whether that is the case.
+    fn merge_starts(
+        &mut self,
+        graph: &Graph,
+        number: usize,
+        instance: Instance,
+        new: &mut Held,
+    ) -> bool {
+        let runs = self.timers.lists[number].deadline(instance).is_some();
+        let Some(own) = new.moment.clone().filter(|_| runs && self.step.adrift.is_none()) else {
+            return false;
+        };
+        let armed = self.armed(graph, number, instance);
+        let due = Moment::ahead(armed.stamp.after(graph.timers[number].delay), None);
+        if armed.is_before(&own) || Rc::ptr_eq(&armed, &own) || !own.is_before(&due) {
+            return false;
+        }
+        let (earliest, latest) = (
+            own.stamp.earliest.max(armed.stamp.earliest),
+            own.stamp.latest.max(armed.stamp.latest),
+        );
+        let stamp =
+            Stamp { earliest, latest, is_exact: false, ..Stamp::exact(self.now, self.serial()) };
+        new.moment = Some(Rc::new(Moment { stamp, step: own.step, record: own.record.clone() }));
+        new.witness.vague = Some(Rc::new(Cause::Order([armed, own])));
+        let ticket = self.timers.lists[number].unlink(instance).ticket;
+        self.tickets.remove(&ticket);
+        true
     }
 
     /// Ends a wait, if there is one. Unless that is sure, it goes on as a phantom.

@@ -39,6 +39,9 @@ impl Feed {
                     Kind::Event(event) => {
                         event.boot.zip(event.cycles).filter(|_| scale.cycles(0).is_some())
                     }
+                    Kind::Boot(boot) => {
+                        scale.cycles(0).filter(|_| time > 0).map(|zero| (boot.number, zero))
+                    }
                     _ => None,
                 };
                 sender.pace.steady(&mut stamp, counted);

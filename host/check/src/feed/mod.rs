@@ -56,6 +56,8 @@ struct Sender {
     vouches: bool,
     is_lossless: bool,
     heard: Option<Ticks>,
+    /// When that came, to a tick.
+    arrival: Ticks,
     error: Ticks,
     /// The time of its latest item from the mote.
     last: Ticks,

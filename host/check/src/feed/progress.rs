@@ -8,6 +8,8 @@ use std::time::Duration;
 
 /// A mote on a cable vouches for itself about once a second.
 const PATIENCE: Duration = Duration::from_millis(1500);
+/// A lossless link on which nothing has come for so long has nothing under way.
+const DRAINED: Duration = Duration::from_millis(250);
 /// A node that is not heard for so long is given up, or sooner if so many records wait for it.
 const MAX_SILENCE: Duration = Duration::from_secs(300);
 const MAX_WAITING: usize = 200_000;
@@ -44,7 +46,8 @@ impl Feed {
                     self.expect_error(error, time);
                 }
                 let sender = &mut self.sources[number];
-                (sender.vouches, sender.heard) = (true, sender.heard.max(Some(time)));
+                (sender.vouches, sender.heard, sender.arrival) =
+                    (true, sender.heard.max(Some(time)), self.now);
                 if let Some(OpenGap { stamp, end: end @ None, .. }) = sender.open_gap.as_deref_mut()
                 {
                     *end = Some(time + error).filter(|_| time > stamp.time);
@@ -187,6 +190,10 @@ impl Feed {
         let end = self.engine.queued_time(0).unwrap_or(0).max(self.now);
         self.ahead = None;
         for number in 0..self.sources.len() {
+            let (drained, sender) = (self.now - self.ticks(DRAINED), &mut self.sources[number]);
+            if sender.is_lossless && sender.arrival <= drained {
+                sender.heard = sender.heard.max(Some(drained).filter(|time| *time > 0));
+            }
             let (sender, proven) = (&self.sources[number], self.proven(&self.sources[number]));
             let is_live = (sender.heard.is_some() || sender.is_lossless || !sender.vouches)
                 && proven >= self.overdue()

@@ -307,6 +307,7 @@ fn what_was_never_put_to_the_test_does_not_hold() {
     for script in [
         "alarm r = a;",
         "alarm r = forbid(b, a);",
+        "alarm r = deadline(b, b, 5);",
         "var int n = 0; a -> { n = 1; } property r = n == 0;",
     ] {
         assert_eq!(unexercised(script), "", "{script}");

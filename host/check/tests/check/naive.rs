@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 type Presence = Option<Option<i64>>;
 /// A scope, and a node or a key in it.
 type Instance = (Scope, i64);
+/// An event, its scope and instance, and a step.
+type Question = (*const E, usize, i64, usize);
 /// Variables that have been assigned. The others are 0.
 type Variables = BTreeMap<(usize, i64), Option<i64>>;
 
@@ -23,7 +25,7 @@ struct Step {
 pub struct Naive<'a> {
     script: &'a Script,
     steps: Vec<Step>,
-    known: RefCell<HashMap<(*const E, usize, i64, usize), Presence>>,
+    known: RefCell<HashMap<Question, Presence>>,
     /// The definition, its instance and the time.
     pub alarms: Vec<(usize, i64, i64)>,
 }

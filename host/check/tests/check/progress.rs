@@ -80,6 +80,7 @@ fn a_pulse_in_time_or_a_lossless_source_makes_it_certain() {
         "miss 1100@1"
     );
     let lossless = [Fact::Node { node: Node::Id(1), lossless: true }];
+    assert_eq!(run(MISS, false, &lossless, "100@1 s; 100@1 heard", 1400).told(), "miss 1100@1");
     assert_eq!(run(MISS, true, &lossless, "100@1 s; 100@1 heard", 9000).told(), "miss 1100@1");
 }
 

@@ -124,7 +124,14 @@ impl Script {
         let blocks = Vec::from_iter((0..maker.rng.usize(..3)).map(|_| {
             let scope = scope(maker.rng);
             let guard = maker.name(scope, true);
-            (scope, guard, maker.variable(scope, true), maker.value(scope, 2))
+            let variable = maker.variable(scope, true);
+            let addition = X::Apply('+', [variable.clone(), X::Number(maker.rng.i64(1..3))].into());
+            (
+                scope,
+                guard,
+                variable,
+                if maker.rng.u8(..3) == 0 { addition } else { maker.value(scope, 2) },
+            )
         }));
         let forget = (is_wild && maker.rng.bool()).then(|| maker.name(Scope::Key, true));
         Self { events, blocks, declares_nodes: rng.bool(), forget }

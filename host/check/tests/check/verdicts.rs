@@ -117,6 +117,29 @@ fn two_timers_may_share_a_step() {
 }
 
 #[test]
+fn the_order_of_two_restarts_or_two_additions_does_not_matter() {
+    let trace = "10~2@1 s; 11~2@2 s; 30~2@1 s; 30~2@2 s; 99 end";
+    assert_eq!(alarms("alarm r = s + 40;", trace), "r 70@2");
+    assert_eq!(check("alarm r = s + 400;", trace).verdict(), Verdict::Holds);
+    assert_eq!(alarms("nodes 1; alarm r[i] = silent(s[i], 40);", "1~5@1 s; 99 end"), "r 41@1");
+    let counted = |limit| {
+        check(&format!("var int n = 0; s -> {{ n = n + 1; }} property p = n < {limit};"), trace)
+            .verdict()
+    };
+    assert_eq!([counted(4), counted(6)], [Verdict::Inconclusive, Verdict::Holds]);
+}
+
+#[test]
+fn a_late_record_takes_back_the_certainty_of_what_it_could_undo() {
+    let outcome = check("alarm r = a + 5; alarm seen = b;", "0 a; 10 b; 4 a; 9 b");
+    assert_eq!(
+        Vec::from_iter(outcome.report().checks.iter().map(|it| (it.certain, it.uncertain))),
+        [(0, 1), (2, 0)]
+    );
+    assert_eq!(outcome.notices[0].message, "the alarms of `r` so far are not certain after all");
+}
+
+#[test]
 fn nodes_whose_deadlines_coincide_do_not_doubt_each_other() {
     assert_eq!(alarms(MISS, "10~1@1 s; 10~1@2 s; 30 end"), "miss 20@1; miss 20@2");
 }
