@@ -5,8 +5,8 @@ use crate::scale::Scale;
 use crate::source::Mistake;
 use crate::{Script, catalogue};
 use motetrace_events::{
-    Beginning, Catalogue, Check, Fact, Item, Kind, Node, Notice, Output, Progress, Report, Request,
-    Severity, Unit,
+    Beginning, Blame, Catalogue, Check, Fact, Item, Kind, Node, Notice, Output, Progress, Report,
+    Request, Severity, Unit,
 };
 use std::sync::Arc;
 
@@ -32,6 +32,8 @@ pub struct Checker {
     run: Run,
     report: Option<Report>,
     requests: Vec<Request>,
+    /// Why a part of the input could not be read.
+    unread: Option<String>,
     has_failed: bool,
     is_violated: bool,
 }
@@ -51,7 +53,16 @@ impl Checker {
     /// One that has seen nothing.
     pub fn new(script: Script, settings: Settings) -> Self {
         let (run, report, requests) = Default::default();
-        Self { script, settings, run, report, requests, has_failed: false, is_violated: false }
+        Self {
+            script,
+            settings,
+            run,
+            report,
+            requests,
+            unread: None,
+            has_failed: false,
+            is_violated: false,
+        }
     }
 
     /// Takes the next output, and adds its alarms and notices.
@@ -81,6 +92,9 @@ impl Checker {
                 self.feed(found).into_iter().for_each(|feed| feed.progress(progress))
             }
             Output::Fact(fact) => self.learn(fact, found),
+            Output::Notice(notice) if notice.severity == Severity::Error => {
+                self.unread.get_or_insert_with(|| notice.message.clone());
+            }
             Output::Notice(_) | Output::Alarm(_) => {}
         }
         if self
@@ -139,6 +153,8 @@ impl Checker {
         self.end_run(found);
         let mut report = self.report.take().filter(|_| !self.has_failed)?;
         for check in &mut report.checks {
+            let unread = self.unread.clone().map(|text| Blame { text, items: Vec::new() });
+            check.hidden = check.hidden.take().or(unread);
             check.may_be_unexercised = self.settings.allow_unexercised;
             check.cut_short = self.is_done() && check.certain == 0;
         }

@@ -36,7 +36,7 @@ pub struct Screen<'a> {
 impl Screen<'_> {
     /// Bytes from a file of another tool have no ticks, and so are like a log.
     fn begin(&mut self, preamble: &[Entry]) -> Result<(), Error> {
-        let mut beginning = Beginning { is_log: true, ..Beginning::default() };
+        let mut beginning = Beginning { is_log: true, midway: true, ..Beginning::default() };
         for entry in preamble {
             match &entry.content {
                 Content::Control(Control::Cut(_)) => self.narrowing.follow(entry),

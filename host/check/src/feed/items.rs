@@ -30,6 +30,8 @@ impl Feed {
             }
             if matches!(item.kind, Kind::Boot(_)) {
                 self.lose_the_ring(number, &mut stamp);
+                // If its firmware is not known, it will never be heard.
+                self.sources[number].vouches |= !self.beginning.is_log;
             }
             let sender = &mut self.sources[number];
             // What comes out of its node's order has no place in it.

@@ -177,6 +177,17 @@ fn an_alarm_is_not_withdrawn_because_the_run_ends() {
 }
 
 #[test]
+fn what_could_not_be_decoded_does_not_hold() {
+    let boot = Kind::Boot(Boot { number: 1, inferred: false, firmware: None, causes: vec![] });
+    let outputs = preamble(false).into_iter().chain([item(1, 0, 0, boot), step("9000 tick")]);
+    let unknown =
+        Outcome::of(files("alarm r[i] = silent(s[i], 1s);"), Settings::default(), outputs);
+    assert_eq!(unknown.told(), "r 1000@1?");
+    let outputs = [steps("1 a"), vec![Severity::Error.notice("it is cut off").into()]].concat();
+    assert_eq!(check_log(files("alarm r = b;"), outputs).verdict(), Verdict::Inconclusive);
+}
+
+#[test]
 fn a_window_doubts_what_came_before_it_but_can_hold() {
     let window = |medl: &str, trace: &str| {
         let run = Fact::Run(Beginning {
