@@ -54,6 +54,9 @@ impl View for Through<'_> {
     fn show(&mut self, output: &Output) -> io::Result<()> {
         self.view.show(output)?;
         self.back_end.take(output, &mut self.found);
+        if self.found.is_empty() {
+            return Ok(());
+        }
         self.found.drain(..).try_for_each(|found| self.view.show(&found))
     }
 

@@ -150,7 +150,7 @@ impl Engine {
         };
         let signal = cell.signals.get(instance, self.step.number);
         let is_old = at.is_old && signal.step == self.step.number;
-        let held = if is_old { &store.old } else { &store.now };
+        let held = if is_old { &signal.old } else { &store.now };
         let doubt = match is_old {
             _ if !self.is_troubled => None,
             true if signal.actor == self.step.actor => signal.doubt.clone(),
@@ -171,7 +171,7 @@ impl Engine {
         let held = self.cells[id]
             .stores
             .get(instance as usize)
-            .map(|it| if is_old { &it.old } else { &it.now });
+            .map(|it| if is_old { &self.signal(id, instance).old } else { &it.now });
         let value = held.map_or_else(
             || at.graph.cells[id].op.initial().unwrap_or_default().into(),
             |it| it.value.clone(),

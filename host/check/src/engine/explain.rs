@@ -235,11 +235,11 @@ impl Engine {
         let has_changed = !at.is_old && self.signal(id, instance).step == self.step.number;
         match cell.op {
             Op::Interval { close: ending, .. } if has_changed && !is_true => {
-                evidence.record(self.store(id, instance).old.witness.record.as_ref());
+                evidence.record(self.signal(id, instance).old.witness.record.as_ref());
                 self.explain_event(graph, ending, instance, evidence);
             }
             Op::Running(timer) if has_changed && !is_true => {
-                evidence.record(self.store(id, instance).old.witness.record.as_ref());
+                evidence.record(self.signal(id, instance).old.witness.record.as_ref());
                 self.explain_event(graph, graph.timers[timer].fire, instance, evidence);
             }
             Op::Interval { .. } | Op::Running(_) if at.is_old && is_true => {

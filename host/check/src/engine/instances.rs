@@ -154,9 +154,8 @@ impl Engine {
         instances.free.push(instance);
         for &id in &graph.scopes[scope].cells {
             if let Some(initial) = graph.cells[id].op.initial() {
-                let Store { now, old, .. } =
-                    std::mem::replace(self.store_mut(id, instance), Store::new(initial));
-                [now, old].into_iter().for_each(|held| self.give_back(held.witness.record));
+                let old = std::mem::replace(self.store_mut(id, instance), Store::new(initial));
+                self.give_back(old.now.witness.record);
             }
         }
     }

@@ -97,6 +97,8 @@ pub struct Engine {
     has_stopped: bool,
     /// Records that can be used again.
     spare: Vec<Rc<Record>>,
+    /// Those that can if nothing else refers to them.
+    returned: Vec<Rc<Record>>,
 }
 
 /// What lasts for one step and those that follow it at once.

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 const MAX_SPARE: usize = 256;
+const BATCH: usize = 32;
 
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -107,10 +108,30 @@ impl Default for Carried {
 }
 
 impl Engine {
-    /// One of this shape to fill in. That which was given back last is still in the cache.
+    /// One of this shape to fill in.
     #[inline]
     pub fn blank(&mut self, shape: &Rc<Shape>) -> Rc<Record> {
-        let mut record = self.spare.pop().unwrap_or_else(|| {
+        let mut record = self.spare.pop().unwrap_or_else(|| self.new_record(shape));
+        Rc::make_mut(&mut record).shape.clone_from(shape);
+        record
+    }
+
+    /// With many nodes the records that were given back have left the cache. In one loop the
+    /// processor fetches them all at once.
+    fn new_record(&mut self, shape: &Rc<Shape>) -> Rc<Record> {
+        if self.returned.len() >= BATCH {
+            for record in &self.returned {
+                std::hint::black_box((
+                    record.values.len(),
+                    record.stamp.time,
+                    record.time,
+                    record.node,
+                    record.cycles,
+                ));
+            }
+            self.spare.extend(self.returned.drain(..).filter(|it| Rc::strong_count(it) == 1));
+        }
+        self.spare.pop().unwrap_or_else(|| {
             let (node, stamp, values, is_first, time, error, boot, cycles) = Default::default();
             Rc::new(Record {
                 node,
@@ -123,16 +144,21 @@ impl Engine {
                 boot,
                 cycles,
             })
-        });
-        Rc::make_mut(&mut record).shape.clone_from(shape);
-        record
+        })
     }
 
+    /// One that a cell has kept.
     #[inline]
     pub(super) fn give_back(&mut self, record: Option<Rc<Record>>) {
-        if let Some(record) =
-            record.filter(|it| Rc::strong_count(it) == 1 && self.spare.len() < MAX_SPARE)
-        {
+        if let Some(record) = record.filter(|_| self.returned.len() < MAX_SPARE) {
+            self.returned.push(record);
+        }
+    }
+
+    /// One whose step is over.
+    #[inline]
+    pub(super) fn release(&mut self, record: Rc<Record>) {
+        if Rc::strong_count(&record) == 1 && self.spare.len() < MAX_SPARE {
             self.spare.push(record);
         }
     }

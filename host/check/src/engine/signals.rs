@@ -5,12 +5,15 @@
 
 use super::Instance;
 use super::doubt::Doubt;
+use super::state::Held;
 
 #[derive(Clone, Default)]
 pub struct Signal {
     /// In which the event was present or in doubt, or the state was written.
     pub step: u64,
     pub is_present: bool,
+    /// For state, what it held before.
+    pub old: Held,
     /// For state, the doubt about its value before.
     pub doubt: Option<Doubt>,
     pub carried: u32,

@@ -42,8 +42,6 @@ pub struct Held {
 #[derive(Clone, Default)]
 pub struct Store {
     pub now: Held,
-    /// Before the latest change.
-    pub old: Held,
     pub marks: Option<Box<Marks>>,
     pub tally: Option<Box<Tally>>,
     /// Where a new value waits among the step's `later`.
@@ -226,16 +224,17 @@ impl Engine {
         let (store, signal) =
             (&mut cell.stores[instance as usize], cell.signals.get_mut(instance, self.step.number));
         let is_first = (is_news || new.is_some()) && signal.step != step.number;
-        match new {
-            Some(new) if is_first => store.old = std::mem::replace(&mut store.now, new),
-            Some(new) => store.now = new,
-            None if is_first => store.old = store.now.clone(),
-            None => {}
-        }
+        let replaced = match new {
+            Some(new) => Some(std::mem::replace(&mut store.now, new)),
+            None => is_first.then(|| store.now.clone()),
+        };
+        let replaced =
+            replaced.map(|it| if is_first { std::mem::replace(&mut signal.old, it) } else { it });
         if is_first {
             (signal.step, signal.doubt, signal.actor) = (step.number, old_doubt, step.actor);
         }
         cell.was_seen |= differs;
+        self.give_back(replaced.and_then(|it| it.witness.record));
         if is_news {
             self.note_business(graph, id, instance);
             self.announce(graph, id, instance);
@@ -259,7 +258,7 @@ impl Engine {
         let differs = !matches!(store.now.value.datum, Datum::Bool(old) if old == value);
         if signal.step != self.step.number {
             signal.step = self.step.number;
-            std::mem::swap(&mut store.now, &mut store.old);
+            std::mem::swap(&mut store.now, &mut signal.old);
         }
         (store.now.value.datum, store.now.time) = (Datum::Bool(value), self.now);
         let replaced = std::mem::replace(&mut store.now.witness, witness);

@@ -37,7 +37,7 @@ impl Engine {
         if !self.has_stopped {
             self.record_step(graph, &record);
         }
-        self.give_back(Some(record));
+        self.release(record);
     }
 
     /// Runs the timers up to this time, on the same terms.
@@ -90,7 +90,7 @@ impl Engine {
             } else if is_record && let Some((record, ticket)) = self.queue.pop_front() {
                 self.scouted = self.scouted.saturating_sub(1);
                 self.record_step(graph, &record);
-                self.give_back(Some(record));
+                self.release(record);
                 self.tickets.remove(&ticket);
             } else {
                 break;

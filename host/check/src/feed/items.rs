@@ -4,7 +4,7 @@ use super::{Feed, OpenGap};
 use crate::engine::{LossKind, Stamp};
 use crate::scale::Ticks;
 use crate::shapes;
-use motetrace_events::{Event, Gap, Item, Kind, Origin, Place, Value};
+use motetrace_events::{Event, Gap, Item, Kind, Node, Origin, Place, Value};
 use std::rc::Rc;
 
 /// An error is allowed for in all steps so long before its item, since the next may be larger.
@@ -13,6 +13,42 @@ const ERROR_LASTS: std::time::Duration = std::time::Duration::from_secs(1);
 impl Feed {
     #[inline]
     pub fn item(&mut self, item: &Item) {
+        if self.plain_event(item).is_none() {
+            self.any_item(item);
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_exact_log(&self) -> bool {
+        self.beginning.is_log && !self.is_inexact && !self.engine.is_troubled()
+    }
+
+    /// Takes the item if it is like nearly all of an exact log, and so needs none of the care below.
+    #[inline]
+    fn plain_event(&mut self, item: &Item) -> Option<()> {
+        let (Kind::Event(event), Node::Id(id)) = (&item.kind, &item.node) else { return None };
+        let is_plain = self.is_exact_log()
+            && item.error.is_none_or(|it| it.is_zero())
+            && self.graph.patterns.is_empty();
+        let node = (*self.begun.get(usize::from(*id))?).filter(|_| is_plain)?;
+        let (time, serial) = (self.graph.scale.ticks(item.time?), self.serial());
+        let shape = self.shapes.of(&self.graph, &event.point);
+        if !shape.taps.is_empty() {
+            let mut shared = self.engine.blank(shape);
+            let record = Rc::make_mut(&mut shared);
+            copy_values(&mut record.values, &event.values);
+            (record.node, record.stamp, record.is_first) =
+                (node, Stamp::exact(time, serial), false);
+            (record.time, record.error, record.boot, record.cycles) =
+                (item.time, item.error, event.boot, event.cycles);
+            self.engine.run_exact(&self.graph, shared);
+        }
+        self.follow_log(time);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn any_item(&mut self, item: &Item) {
         let (number, scale) = (self.sender(&item.node), self.graph.scale);
         let time = item.time.map_or(self.now, |time| scale.ticks(time));
         let mut stamp = Stamp::exact(time, self.serial());
@@ -135,6 +171,10 @@ impl Feed {
     fn record(&mut self, number: usize, item: &Item, stamp: Stamp) {
         let (graph, sender) = (&self.graph, &mut self.sources[number]);
         let is_first = !std::mem::replace(&mut sender.has_had_record, true);
+        if let (Node::Id(id), true) = (&item.node, is_first) {
+            self.begun.resize(self.begun.len().max(usize::from(*id) + 1), None);
+            self.begun[usize::from(*id)] = Some(sender.instance);
+        }
         let made = match &item.kind {
             Kind::Event(event) if graph.patterns.is_empty() || !is_a_line(event) => None,
             Kind::Event(event) => {
@@ -163,7 +203,7 @@ impl Feed {
         (record.node, record.stamp, record.is_first) = (sender.instance, stamp, is_first);
         (record.time, record.error, record.boot, record.cycles) =
             (item.time, item.error, boot, cycles);
-        if self.beginning.is_log && !self.is_inexact && !self.engine.is_troubled() {
+        if self.is_exact_log() {
             return self.engine.run_exact(graph, shared);
         }
         if let Some(ahead) = &mut self.ahead {

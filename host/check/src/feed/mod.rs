@@ -34,6 +34,8 @@ pub struct Feed {
 
     sources: Vec<Sender>,
     by_id: Vec<u32>,
+    /// By their ids, the instances of the nodes that have had a record.
+    begun: Vec<Option<Instance>>,
     by_name: HashMap<Arc<str>, u32>,
     losable: Vec<Id>,
     serial: u64,
@@ -93,7 +95,7 @@ impl Feed {
         let (mut engine, losable) =
             (Engine::new(&graph, start), shapes::losable(&graph, catalogues));
         engine.stops_at_violation = settings.fail_fast;
-        let (shapes, outbox, ahead, sources, by_id, by_name) = Default::default();
+        let (shapes, outbox, ahead, sources, by_id, begun, by_name) = Default::default();
         let mut feed = Self {
             graph,
             engine,
@@ -106,6 +108,7 @@ impl Feed {
             next_copy: 0,
             sources,
             by_id,
+            begun,
             by_name,
             losable,
             serial: 0,

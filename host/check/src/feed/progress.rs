@@ -65,7 +65,7 @@ impl Feed {
     #[inline]
     pub(super) fn follow_log(&mut self, time: Ticks) {
         self.now = self.now.max(time);
-        if !self.is_inexact && !self.engine.is_troubled() {
+        if self.is_exact_log() {
             self.engine.advance_exact(&self.graph, self.now - 1);
             if !self.engine.findings.is_empty() {
                 self.outbox.settled(&mut self.engine, self.now - 1);
