@@ -20,6 +20,14 @@ fn a_pause_violates_the_script_until_its_limit_is_raised() {
 }
 
 #[test]
+fn run_checks_the_firmware_that_it_simulates() {
+    let folder = folder(&["SKIPS"]);
+    let line = "run a.elf --sim --duration 2s --check a.medl";
+    assert_eq!(alarms(&expect(&folder, "violated", line)), ["pause 0"]);
+    expect(&folder, "holds", &format!("{line} --set LIMIT=410ms"));
+}
+
+#[test]
 fn a_check_that_was_never_exercised_is_inconclusive_unless_that_is_allowed() {
     let folder = folder(&[]);
     folder.write("a.medl", "alarm slow[i] = deadline(beat[i](seq = 999), beat[i], 1s);");

@@ -38,6 +38,8 @@ pub enum LossKind {
     Reset,
     /// The node was not heard for longer than the checker waits.
     Silence,
+    /// The same of a node that cannot vouch for itself, and so may just have had nothing to say.
+    Quiet,
     /// From before the run began.
     Before,
     /// From after the node's last frame, which came just before the run ended.
@@ -45,16 +47,17 @@ pub enum LossKind {
 }
 
 impl Cause {
-    /// What lies outside the run hides no violation in it.
+    /// What lies outside the run hides no violation in it. Nor does a quiet that is only to be
+    /// expected, or no run with such a node could hold.
     pub fn rank(&self) -> u8 {
         match self {
             Self::Loss(Loss { kind: LossKind::After, .. }) => 0,
-            Self::Loss(Loss { kind: LossKind::Before, .. }) => 1,
+            Self::Loss(Loss { kind: LossKind::Before | LossKind::Quiet, .. }) => 1,
             _ => 2,
         }
     }
 
-    pub fn is_inside(&self) -> bool {
+    pub fn can_hide(&self) -> bool {
         self.rank() == 2
     }
 }
@@ -129,7 +132,7 @@ impl Engine {
                 };
                 (format!("{who} {amount} between {from} and {until}"), lost, place)
             }
-            LossKind::Silence | LossKind::After => {
+            LossKind::Silence | LossKind::Quiet | LossKind::After => {
                 (format!("{who} has not been heard since {from}"), None, Place::Link)
             }
             LossKind::Reset => (
@@ -145,7 +148,7 @@ impl Engine {
                 Place::BeforeFirstFrame,
             ),
         };
-        let is_open = matches!(loss.kind, LossKind::Silence | LossKind::After);
+        let is_open = matches!(loss.kind, LossKind::Silence | LossKind::Quiet | LossKind::After);
         let kind =
             Kind::Gap(Gap { until: (!is_open).then(|| scale.duration(loss.until)), lost, place });
         let time = Some(scale.duration(loss.from));

@@ -48,7 +48,7 @@ impl Evidence {
 
 impl Engine {
     pub(super) fn may_hide(&mut self, graph: &Graph, check: usize, doubt: &Doubt) {
-        if doubt.is_inside() && self.checks[check].hidden.is_none() {
+        if doubt.can_hide() && self.checks[check].hidden.is_none() {
             self.checks[check].hidden = Some(self.blame(graph, doubt));
         }
     }

@@ -133,7 +133,7 @@ impl Engine {
                 .then(|| race(&mark.moment, reader)),
             };
             found = join(found, doubt);
-            if found.as_ref().is_some_and(|doubt| doubt.is_inside()) {
+            if found.as_ref().is_some_and(|doubt| doubt.can_hide()) {
                 break;
             }
         }

@@ -1,6 +1,6 @@
 //! Makes records and losses of items.
 
-use super::{Feed, OpenGap};
+use super::{Feed, OpenGap, Proof};
 use crate::engine::{LossKind, Stamp};
 use crate::scale::Ticks;
 use crate::shapes;
@@ -66,8 +66,9 @@ impl Feed {
             }
             if matches!(item.kind, Kind::Boot(_)) {
                 self.lose_the_ring(number, &mut stamp);
-                // If its firmware is not known, it will never be heard.
-                self.sources[number].vouches |= !self.beginning.is_log;
+            }
+            if !self.beginning.is_log {
+                self.take_as_proof(number, &item.kind, time);
             }
             let sender = &mut self.sources[number];
             // What comes out of its node's order has no place in it.
@@ -105,6 +106,26 @@ impl Feed {
         }
         if self.beginning.is_log {
             self.follow_log(time);
+        }
+    }
+
+    /// An item of a node that does not vouch for itself shows that it was still being heard.
+    fn take_as_proof(&mut self, number: usize, kind: &Kind, time: Ticks) {
+        let sender = &mut self.sources[number];
+        match kind {
+            // If its firmware is not known, it will never be heard.
+            Kind::Boot(_) => sender.proof = Proof::Frames,
+            _ if sender.proof == Proof::Frames || sender.is_lossless => {}
+            // The link may have failed before that was noticed, and no later item can tell.
+            Kind::Gap(_) => {
+                let heard = sender.heard.filter(|heard| *heard < time);
+                if let Some(heard) = heard.filter(|_| sender.open_gap.is_none()) {
+                    let from = sender.given_up.unwrap_or(heard).min(time);
+                    self.fall_silent(number, from..time, false, [true; 2]);
+                    self.sources[number].heard = Some(time);
+                }
+            }
+            _ => (sender.proof, sender.heard) = (Proof::Items, sender.heard.max(Some(time))),
         }
     }
 

@@ -54,8 +54,7 @@ struct Ahead {
 #[derive(Default)]
 struct Sender {
     instance: Instance,
-    /// Whether it is a mote that vouches for what it has recorded.
-    vouches: bool,
+    proof: Proof,
     is_lossless: bool,
     heard: Option<Ticks>,
     /// When that came, to a tick.
@@ -72,6 +71,20 @@ struct Sender {
     open_gap: Option<Box<OpenGap>>,
     /// The engine waits for it no more, and has been told of its silence up to this time.
     given_up: Option<Ticks>,
+}
+
+/// What shows how far a node has been heard.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Proof {
+    /// Nothing need: it is in a log, or has only been probed.
+    #[default]
+    Needless,
+    /// It is named, and has yet to show.
+    Awaited,
+    /// Only its items, as with plain text and TinyOS packets.
+    Items,
+    /// It is a mote that vouches for what it has recorded.
+    Frames,
 }
 
 /// A gap whose end is not known.
@@ -121,7 +134,8 @@ impl Feed {
         for (node, is_lossless) in own.iter().chain(nodes) {
             let number = feed.sender(node);
             let sender = &mut feed.sources[number];
-            (sender.vouches, sender.is_lossless) = (!feed.beginning.is_log, *is_lossless);
+            sender.proof = if feed.beginning.is_log { Proof::Needless } else { Proof::Awaited };
+            sender.is_lossless = *is_lossless;
         }
         if start > 0 {
             let inputs = Vec::from_iter(feed.graph.inputs.iter().map(|(_, input)| *input));

@@ -1,6 +1,6 @@
 //! Decides how far the engine may run.
 
-use super::{Ahead, Feed, OpenGap, Sender};
+use super::{Ahead, Feed, OpenGap, Proof, Sender};
 use crate::engine::{LossKind, Stamp};
 use crate::scale::Ticks;
 use motetrace_events::{Progress, Report};
@@ -46,8 +46,8 @@ impl Feed {
                     self.expect_error(error, time);
                 }
                 let sender = &mut self.sources[number];
-                (sender.vouches, sender.heard, sender.arrival) =
-                    (true, sender.heard.max(Some(time)), self.now);
+                (sender.proof, sender.heard, sender.arrival) =
+                    (Proof::Frames, sender.heard.max(Some(time)), self.now);
                 if let Some(OpenGap { stamp, end: end @ None, .. }) = sender.open_gap.as_deref_mut()
                 {
                     *end = Some(time + error).filter(|_| time > stamp.time);
@@ -84,7 +84,7 @@ impl Feed {
         match &sender.open_gap {
             _ if self.losable.is_empty() => Ticks::MAX,
             Some(gap) => gap.stamp.time,
-            None if !sender.vouches => Ticks::MAX,
+            None if sender.proof == Proof::Needless => Ticks::MAX,
             None if sender.is_lossless => heard.max(self.now - self.ticks(PATIENCE)),
             None => heard,
         }
@@ -133,7 +133,7 @@ impl Feed {
         }
     }
 
-    fn fall_silent(
+    pub(super) fn fall_silent(
         &mut self,
         number: usize,
         span: std::ops::Range<Ticks>,
@@ -141,10 +141,10 @@ impl Feed {
         whom: [bool; 2],
     ) {
         let (serial, sender) = (self.serial(), &self.sources[number]);
-        let kind = if is_end {
-            LossKind::After
-        } else {
-            sender.open_gap.as_ref().map_or(LossKind::Silence, |gap| gap.kind)
+        let kind = match &sender.open_gap {
+            None if sender.proof == Proof::Items => LossKind::Quiet,
+            _ if is_end => LossKind::After,
+            gap => gap.as_ref().map_or(LossKind::Silence, |gap| gap.kind),
         };
         let (earliest, latest) = ((span.start - sender.error).max(0), span.end + sender.error);
         let stamp = Stamp {
@@ -195,9 +195,10 @@ impl Feed {
                 sender.heard = sender.heard.max(Some(drained).filter(|time| *time > 0));
             }
             let (sender, proven) = (&self.sources[number], self.proven(&self.sources[number]));
-            let is_live = (sender.heard.is_some() || sender.is_lossless || !sender.vouches)
-                && proven >= self.overdue()
-                && !self.beginning.is_log;
+            let is_live =
+                (sender.heard.is_some() || sender.is_lossless || sender.proof == Proof::Needless)
+                    && proven >= self.overdue()
+                    && !self.beginning.is_log;
             if sender.open_gap.is_some() {
                 self.close_gap(number, end + sender.error, !is_live);
             } else if proven < end {

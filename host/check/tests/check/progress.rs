@@ -85,6 +85,43 @@ fn a_pulse_in_time_or_a_lossless_source_makes_it_certain() {
 }
 
 #[test]
+fn the_silence_of_a_node_that_never_vouches_is_proved_only_by_its_next_item() {
+    let named = [Fact::Node { node: Node::Id(1), lossless: false }];
+    for facts in [&[], &named[..]] {
+        let both = |trace: &str, end| [true, false].map(|live| run(MISS, live, facts, trace, end));
+        for outcome in [1500, 9000, 400_000].into_iter().flat_map(|end| both("100@1 s", end)) {
+            assert_eq!(outcome.told(), "miss 1100@1?");
+            let doubt = outcome.alarms[0].doubt.as_ref().unwrap();
+            assert_eq!(doubt.text, "node 1 has not been heard since 0.100000");
+        }
+        let [live, stored] = both("100@1 s; 5000@1 \"hello", 9000);
+        assert_eq!(
+            [live.told(), stored.told()],
+            ["miss 1100@1?; miss 1100@1 confirmed", "miss 1100@1"]
+        );
+        assert_eq!(live.report, stored.report);
+        for outcome in both("100@1 s; 4000: 3000@1 gap 4000; 5000@1 other", 9000) {
+            assert_eq!(outcome.told(), "miss 1100@1?");
+        }
+    }
+    let lossless = [Fact::Node { node: Node::Id(1), lossless: true }];
+    assert_eq!(run(MISS, false, &lossless, "100@1 s", 9000).told(), "miss 1100@1");
+}
+
+#[test]
+fn the_silence_of_a_node_that_never_vouches_hides_no_violation() {
+    let script = "alarm r = bad; alarm slow[i] = deadline(ask[i], answer[i], 1000);";
+    let (named, trace) =
+        (Fact::Node { node: Node::Id(1), lossless: false }, "100~5@1 ask; 200~5@1 answer");
+    for (is_prompt, end) in [(true, 9000), (false, 9000), (true, 400_000), (false, 400_000)] {
+        for facts in [&[], std::slice::from_ref(&named)] {
+            assert_eq!(run(script, is_prompt, facts, trace, end).verdict(), Verdict::Holds);
+        }
+        assert_eq!(run(script, is_prompt, &[], "100~5@1 bad", end).told(), "r 100@1");
+    }
+}
+
+#[test]
 fn a_dead_node_holds_up_no_other_for_good() {
     let pulses = String::from_iter((1..400).map(|second| format!("; {second}000@2 heard")));
     let trace = format!("100@1 s; 100@1 heard; 200@2 s; 390000@2 s{pulses}");
