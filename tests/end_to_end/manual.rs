@@ -40,13 +40,22 @@ pub fn shows(block: &str, output: &str) -> bool {
 #[test]
 fn the_manuals_commands_print_what_it_shows() {
     let (root, folder) = (xtask::root(), Folder::new());
-    let examples =
-        ["examples/sense", "examples/surge", "examples/surge/checks", "examples/recover"];
+    let examples = [
+        "examples/sense",
+        "examples/surge",
+        "examples/surge/checks",
+        "examples/recover",
+        "examples/overflow",
+        "examples/wrong-ack",
+        "examples/refill",
+    ];
     examples.iter().for_each(|path| crate::checking::mirror(&folder, path));
     std::fs::create_dir_all(folder.path("target/avr")).unwrap();
     folder.copy(&folder.path("sense.elf"), "target/avr/sense.elf");
     folder.copy(&crate::surge::firmware().path, "target/avr/surge.elf");
-    folder.copy(&xtask::c::Build::recover().run().unwrap(), "target/avr/recover.elf");
+    for (name, build) in xtask::c::Build::examples().unwrap() {
+        folder.copy(&build.run().unwrap(), &format!("target/avr/{name}"));
+    }
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut count = 0;
     let readmes = ["."].iter().chain(&examples).map(|at| root.join(at).join("README.md"));

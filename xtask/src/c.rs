@@ -26,6 +26,32 @@ impl Build {
         Self::new("examples/recover/main.c").with("STEERING", "on")
     }
 
+    /// An example with a bug to mine for, by its folder's name. It has DWARF, for probes.
+    pub fn case(name: &str, fixed: bool) -> Result<Self> {
+        let mut build = Self::new(&format!("examples/{name}/main.c")).flag("-gdwarf-2");
+        let mut sources = Vec::new();
+        for folder in [format!("examples/{name}"), "examples/micaz".into()] {
+            for entry in root().join(&folder).read_dir()? {
+                sources.push(format!("{folder}/{}", entry?.file_name().display()));
+            }
+        }
+        sources.retain(|source| source.ends_with(".c") && *source != build.source);
+        // The order of linking decides the addresses, and a folder has no order of its own.
+        sources.sort();
+        build.flags.extend(sources);
+        Ok(if fixed { build.flag("-DFIXED") } else { build })
+    }
+
+    /// All examples in C, each with the name that its network file gives to its image.
+    pub fn examples() -> Result<Vec<(String, Self)>> {
+        let mut all = vec![("recover.elf".into(), Self::recover())];
+        for name in ["overflow", "wrong-ack", "refill"] {
+            all.push((format!("{name}.elf"), Self::case(name, false)?));
+            all.push((format!("{name}-fixed.elf"), Self::case(name, true)?));
+        }
+        Ok(all)
+    }
+
     /// Builds it for another board's chip and clock.
     #[must_use]
     pub fn board(self, board: &str) -> Self {

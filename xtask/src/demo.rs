@@ -23,11 +23,14 @@ pub fn run() -> Result {
     eprintln!("building the examples for a MicaZ");
     // The manual's commands use this image.
     Build::new(EXAMPLE, "sense").run()?;
-    let images = [Build::new(SURGE, "surge").run()?, xtask::c::Build::recover().run()?];
+    let mut images = vec![("surge.elf".into(), Build::new(SURGE, "surge").run()?)];
+    for (name, build) in xtask::c::Build::examples()? {
+        images.push((name, build.run()?));
+    }
     // The network files name the usual target folder, whatever `CARGO_TARGET_DIR` says.
     let usual = root().join("target/avr");
     std::fs::create_dir_all(&usual)?;
-    for (name, image) in ["surge.elf", "recover.elf"].into_iter().zip(images) {
+    for (name, image) in images {
         std::fs::write(usual.join(name), std::fs::read(image)?)?;
     }
     let capture = target().join("demo.mcap");

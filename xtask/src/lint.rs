@@ -77,15 +77,23 @@ fn c() -> Result {
     for file in files.lines().map(|path| path.trim_start_matches("./")) {
         let own = C_FLAGS.iter().filter(|(start, _)| file.starts_with(start));
         let flags = Vec::from_iter(own.flat_map(|(_, flags)| flags.split(' ')));
-        let mut gcc = Command::new("avr-gcc");
-        gcc.args(["-mmcu=atmega128", "-Os", "-Wall", "-Wextra", "-Werror", "-c", "-o/dev/null"]);
-        check(gcc.args(&flags).arg(file).current_dir(root()))?;
-        let mut cppcheck = Command::new("cppcheck");
-        cppcheck.args(["--quiet", "--error-exitcode=1", "--platform=avr8", "--inline-suppr"]);
-        cppcheck.args(["--enable=warning,performance,portability", "-D__AVR__", "-D__CPPCHECK__"]);
-        check(cppcheck.args(&flags).arg(file).current_dir(root()))?;
+        c_file(file, &flags)?;
+        // An example with a bug has a second version.
+        if std::fs::read_to_string(root().join(file))?.contains("def FIXED") {
+            c_file(file, &[&flags[..], &["-DFIXED"]].concat())?;
+        }
     }
     Ok(())
+}
+
+fn c_file(file: &str, flags: &[&str]) -> Result {
+    let mut gcc = Command::new("avr-gcc");
+    gcc.args(["-mmcu=atmega128", "-Os", "-Wall", "-Wextra", "-Werror", "-c", "-o/dev/null"]);
+    check(gcc.args(flags).arg(file).current_dir(root()))?;
+    let mut cppcheck = Command::new("cppcheck");
+    cppcheck.args(["--quiet", "--error-exitcode=1", "--platform=avr8", "--inline-suppr"]);
+    cppcheck.args(["--enable=warning,performance,portability", "-D__AVR__", "-D__CPPCHECK__"]);
+    check(cppcheck.args(flags).arg(file).current_dir(root()))
 }
 
 fn check(command: &mut Command) -> Result {
