@@ -7,6 +7,7 @@ mod bauds;
 mod boards;
 mod c;
 mod captures;
+mod cases;
 mod checking;
 mod cookbook;
 mod corpus;

@@ -13,6 +13,8 @@ use xtask::avr::Build;
 const OCDR: u16 = 0x42;
 /// A register with no function, which the newer chips have.
 const GPIOR1: u16 = 0x4A;
+/// How the names start of the routines that trace points call.
+pub(crate) const RECORD_ROUTINES: &str = "__motetrace_record_";
 
 /// An image that is ready to run.
 #[derive(Debug)]
@@ -79,7 +81,7 @@ impl Firmware {
 /// Has the simulator report the records and the marks of a mote that runs `image`.
 pub(crate) fn instrument(mote: &mut Mote, image: &Image) {
     // A record has been emitted once its routine has come to the `cli`, its second instruction.
-    let routines = image.symbols.iter().filter(|(name, _)| name.starts_with("__motetrace_record_"));
+    let routines = image.symbols.iter().filter(|(name, _)| name.starts_with(RECORD_ROUTINES));
     mote.instruments.hit_addresses = routines.map(|(_, address)| address + 2).collect();
     mote.instruments.mark_register = Some(if mote.mcu == "atmega128" { OCDR } else { GPIOR1 });
 }

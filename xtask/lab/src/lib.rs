@@ -2,6 +2,7 @@
 //! against what the CPU really did.
 #![forbid(unsafe_code)]
 
+pub mod cases;
 mod firmware;
 mod placed;
 mod recording;
