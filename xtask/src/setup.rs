@@ -42,9 +42,16 @@ pub const BUILD: &[Need] = &[
     ),
 ];
 
+/// What the miner is compared with.
+const SVM_TRAIN: Need = need("command -v svm-train", ["libsvm-tools", "libsvm", "", "libsvm"]);
+
+/// For the benchmarks.
+pub const BENCH: &[Need] = &[SVM_TRAIN];
+
 /// For the tests.
 pub const TEST: &[Need] = &[
     need("python3 -c 'import ensurepip'", ["python3-venv", "python3", "python", "python"]),
+    SVM_TRAIN,
     need("command -v avrdude", ["avrdude"; 4]),
     need(
         "command -v arduino-cli || command -v arduino-builder",

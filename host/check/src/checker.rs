@@ -95,7 +95,7 @@ impl Checker {
             Output::Notice(notice) if notice.severity == Severity::Error => {
                 self.unread.get_or_insert_with(|| notice.message.clone());
             }
-            Output::Notice(_) | Output::Alarm(_) => {}
+            Output::Notice(_) | Output::Alarm(_) | Output::Anomaly(_) => {}
         }
         if self
             .run

@@ -60,9 +60,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         _ => Reset::Usual,
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
-    let LiveChecking { check, steer, quiet, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let watch = mining.load()?;
     let pace = checking::Pace::Running { is_watched: true, steer };
-    let mut check = checking.begin(checking.load(check)?, pace)?;
+    let mut check = checking.begin(checking.load(check)?, pace)?.watching(watch);
     let named_by_time =
         || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
     let capture = Capture {

@@ -5,7 +5,8 @@ use anyhow::{Context, ensure};
 use motetrace_check::{Checker, Script, Settings};
 use motetrace_events::{Node, Summary, Verdict};
 use motetrace_formats::junit;
-use motetrace_pipeline::{BackEnd, Error, Specification, Through, View};
+use motetrace_mine::Watch;
+use motetrace_pipeline::{BackEnd, BackEnds, Error, Specification, Through, View};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use tempfile::NamedTempFile;
@@ -36,6 +37,7 @@ pub struct Checking {
 /// For a run that is under way.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
+#[command(group(clap::ArgGroup::new("finding").args(["check", "mine"]).multiple(true)))]
 pub struct LiveChecking {
     /// Check the run against a MEDL script; the exit status is then its verdict
     #[arg(long, value_name = "SPEC")]
@@ -43,11 +45,13 @@ pub struct LiveChecking {
     /// Send the script's actions to the motes
     #[arg(long, requires = "check")]
     pub steer: bool,
-    /// Show only the alarms, and not the events around them
-    #[arg(long, short, requires = "check")]
+    /// Show only the alarms and anomalies, and not the events around them
+    #[arg(long, short, requires = "finding")]
     pub quiet: bool,
     #[command(flatten)]
     pub checking: Checking,
+    #[command(flatten)]
+    pub mining: crate::mine::LiveMining,
 }
 
 /// What kind of run is checked.
@@ -58,9 +62,9 @@ pub enum Pace {
     Running { is_watched: bool, steer: bool },
 }
 
-/// A run's checker, if it has one.
+/// A run's checker and miner, if it has them.
 pub struct Check {
-    checker: Option<Checker>,
+    back_ends: BackEnds,
     /// It is made first, so that a wrong path does not show only after the run.
     junit: Option<(NamedTempFile, PathBuf)>,
 }
@@ -109,19 +113,25 @@ impl Checking {
             }
         };
         let checker = script.map(|script| Checker::new(script, settings));
-        Ok(Check { checker, junit: self.junit.as_deref().map(draft).transpose()? })
+        let back_ends = BackEnds { checker, watch: None };
+        Ok(Check { back_ends, junit: self.junit.as_deref().map(draft).transpose()? })
     }
 }
 
 impl Check {
-    pub fn back_end(&mut self) -> Option<&mut dyn BackEnd> {
-        self.checker.as_mut().map(|checker| checker as &mut dyn BackEnd)
+    pub fn watching(mut self, watch: Option<Watch>) -> Self {
+        self.back_ends.watch = watch;
+        self
     }
 
-    /// Runs something whose view waits for the checker.
+    pub fn back_end(&mut self) -> Option<&mut dyn BackEnd> {
+        self.back_ends.any()
+    }
+
+    /// Runs something whose view waits for the back ends.
     pub fn around<T>(&mut self, printer: &mut Printer, run: impl FnOnce(&mut dyn View) -> T) -> T {
-        match &mut self.checker {
-            Some(checker) => run(&mut Through::new(checker, printer)),
+        match self.back_end() {
+            Some(back_end) => run(&mut Through::new(back_end, printer)),
             None => run(printer),
         }
     }
@@ -129,10 +139,18 @@ impl Check {
     /// Prints the last alarms and the summary. If the output is closed, the check has not passed.
     pub fn finish(
         mut self,
-        printer: Printer,
+        mut printer: Printer,
         run: Result<Summary, Error>,
     ) -> anyhow::Result<ExitCode> {
-        let Some(mut checker) = self.checker.take() else { return Ok(printer.finish(run?, None)?) };
+        let run = run.and_then(|summary| {
+            let mut found = Vec::new();
+            printer.mined = self.back_ends.watch.as_mut().map(|watch| watch.finish(&mut found));
+            found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
+            Ok(summary)
+        });
+        let Some(mut checker) = self.back_ends.checker.take() else {
+            return Ok(printer.finish(run?, None)?);
+        };
         let outcome =
             run.map_err(Into::into).and_then(|summary| self.report(&mut checker, printer, summary));
         match outcome.as_ref().map_err(anyhow::Error::downcast_ref) {

@@ -9,6 +9,7 @@ mod completions;
 mod cut;
 mod doctor;
 mod flash;
+mod mine;
 mod new;
 mod options;
 mod ports;
@@ -40,6 +41,7 @@ enum Command {
     Ports(ports::Arguments),
     Replay(replay::Arguments),
     Check(check::Arguments),
+    Mine(mine::Arguments),
     Cut(cut::Arguments),
     Sim(sim::Arguments),
     New(new::Arguments),
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
         Command::Ports(arguments) => ports::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
         Command::Check(arguments) => check::run(arguments),
+        Command::Mine(arguments) => mine::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
         Command::Sim(arguments) => sim::run(arguments),
         Command::New(arguments) => new::run(arguments),

@@ -3,7 +3,9 @@
 use crate::options::{OutputFormat, Showing};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use motetrace_events::{Node, Notice, Output, Report, Severity, Summary, Verdict};
+use motetrace_events::{
+    Anomaly, Change, Mined, Node, Notice, Output, Report, Severity, Summary, Verdict,
+};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::Listing;
 use motetrace_formats::{Printable, jsonl};
@@ -21,6 +23,10 @@ pub struct Printer {
     /// Without them, it shows only alarms and notices.
     shows_items: bool,
     has_names: bool,
+    /// For the summary.
+    pub mined: Option<Mined>,
+    /// Whether a sequence's place needs the name of its input.
+    pub names_inputs: bool,
 }
 
 impl Printer {
@@ -43,12 +49,41 @@ impl Printer {
             failed: false,
             shows_items: true,
             has_names: !showing.names.is_empty(),
+            mined: None,
+            names_inputs: false,
         })
     }
 
     /// When quiet, it shows no items unless `--name` asks for some.
     pub fn hush(&mut self, is_quiet: bool) {
         self.shows_items = !is_quiet || self.has_names;
+    }
+
+    pub fn anomaly(&mut self, anomaly: &Anomaly) -> io::Result<()> {
+        match self.format {
+            OutputFormat::Text => {
+                self.listing.anomaly(&mut self.output, anomaly, self.names_inputs)
+            }
+            OutputFormat::Jsonl => jsonl::anomaly(&mut self.output, anomaly),
+        }
+    }
+
+    pub fn change(&mut self, change: &Change) -> io::Result<()> {
+        match self.format {
+            OutputFormat::Text => self.listing.change(&mut self.output, change, self.names_inputs),
+            OutputFormat::Jsonl => jsonl::change(&mut self.output, change),
+        }
+    }
+
+    fn write_summary(&mut self, summary: &Summary, report: Option<&Report>) -> io::Result<()> {
+        let Self { listing, output, mined, .. } = self;
+        match mined {
+            // A file of sequences has no nodes to miss.
+            Some(Mined { cut: None, .. }) if summary.nodes.is_empty() => writeln!(output)?,
+            _ => listing.summary(output, summary)?,
+        }
+        mined.iter().try_for_each(|mined| listing.mined(output, mined))?;
+        report.map_or(Ok(()), |report| listing.report(output, report))
     }
 
     /// Prints the summary. The run has failed if any notice was an error.
@@ -65,10 +100,10 @@ impl Printer {
             summary.nodes.extend(self.nodes.iter().map(|node| (node.clone(), Default::default())));
         }
         let written = match self.format {
-            OutputFormat::Text => self.listing.summary(&mut self.output, &summary).and_then(|()| {
-                report.map_or(Ok(()), |report| self.listing.report(&mut self.output, report))
-            }),
-            OutputFormat::Jsonl => jsonl::summary(&mut self.output, &summary, report),
+            OutputFormat::Text => self.write_summary(&summary, report),
+            OutputFormat::Jsonl => {
+                jsonl::summary(&mut self.output, &summary, report, self.mined.as_ref())
+            }
         };
         written.and_then(|()| self.output.flush()).map_err(Error::View)?;
         self.filter.unmatched().for_each(|warning| notice(&warning));
@@ -103,6 +138,7 @@ impl View for Printer {
             (Output::Alarm(alarm), OutputFormat::Jsonl) => jsonl::alarm(&mut self.output, alarm),
             (Output::Item(item), OutputFormat::Text) => self.listing.item(&mut self.output, item),
             (Output::Item(item), OutputFormat::Jsonl) => jsonl::item(&mut self.output, item),
+            (Output::Anomaly(anomaly), _) => self.anomaly(anomaly),
             (Output::Fact(_) | Output::Progress(_), _) => Ok(()),
         }
     }

@@ -77,7 +77,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (arguments.saving.destination(), arguments.decoding.live_options()?);
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
-    let LiveChecking { check, steer, quiet, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let watch = mining.load()?;
     printer.hush(quiet);
     let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
@@ -87,14 +88,14 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if sim {
         let mut network = Network::load(&elf, board.as_deref())?;
         network.probe_for(&[], script.as_ref())?;
-        let mut check = checking.begin(script, pace)?;
+        let mut check = checking.begin(script, pace)?.watching(watch);
         let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
         let simulation =
             Simulation { network, duration, seed: 0, pace, destination, options, steer };
         let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
         return check.finish(printer, summary);
     }
-    let mut check = checking.begin(script, pace)?;
+    let mut check = checking.begin(script, pace)?.watching(watch);
     let board = board.or_else(|| board_file(&elf, &folder));
     let (port, baud) = flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
     let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);

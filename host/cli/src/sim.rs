@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(long, alias = "real-time")]
     realtime: bool,
     /// Run in real time, and offer each mote as a serial port instead of showing its events
-    #[arg(long, conflicts_with = "check")]
+    #[arg(long, conflicts_with_all = ["check", "mine"])]
     pty: bool,
     /// Switch the motes on only once each port has been opened
     #[arg(long, requires = "pty")]
@@ -57,13 +57,15 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
     };
-    let LiveChecking { check, steer, quiet, checking } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let watch = mining.load()?;
     let script = checking.load(check)?;
     let mut network = Network::load(&arguments.network, arguments.board.as_deref())?;
     network.end_on = arguments.end_on.or(network.end_on);
     network.probe_for(&arguments.probes, script.as_ref())?;
     let mut check = checking
-        .begin(script, checking::Pace::Running { is_watched: pace != Pace::Fast, steer })?;
+        .begin(script, checking::Pace::Running { is_watched: pace != Pace::Fast, steer })?
+        .watching(watch);
     let simulation = Simulation {
         network,
         duration: arguments.duration.or((pace == Pace::Fast).then_some(DEFAULT_DURATION)),

@@ -2,6 +2,7 @@
 //! Internal to motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+mod anomaly;
 mod fact;
 mod finding;
 mod item;
@@ -9,6 +10,10 @@ mod node;
 mod request;
 mod summary;
 
+pub use anomaly::{
+    Anomaly, Change, Events, Mined, Mining, Nearest, Occurrence, Scoring, Side, SourceLine,
+    Transition, Why,
+};
 pub use fact::{Beginning, Catalogue, Controls, Fact, Progress, Unit};
 pub use finding::{Alarm, Blame, Check, Pending, Report, Standing, Trials, Variable, Verdict};
 pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value};
@@ -29,6 +34,8 @@ pub enum Output {
     Progress(Progress),
     /// A back end has found a violation.
     Alarm(Box<Alarm>),
+    /// A back end has found an unusual sequence.
+    Anomaly(Box<Anomaly>),
 }
 
 /// A message about the run. It is no part of the trace.

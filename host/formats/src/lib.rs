@@ -2,6 +2,7 @@
 //! Internal to motetrace: this API may change in any release.
 #![forbid(unsafe_code)]
 
+mod anomalies;
 pub mod dates;
 pub mod filter;
 mod findings;
@@ -12,6 +13,7 @@ pub mod listing;
 pub mod log;
 pub mod patterns;
 mod pen;
+pub mod sequences;
 pub mod tinyos;
 
 use std::fmt;

@@ -61,6 +61,11 @@ impl Pen {
         self.text(itoa::Buffer::new().format(number))
     }
 
+    pub fn trim(&mut self) -> &mut Self {
+        self.line.truncate(self.line.trim_end().len());
+        self
+    }
+
     pub fn spaces(&mut self, count: usize) -> &mut Self {
         const SPACES: &str = "                                                ";
         self.text(&SPACES[..count.min(SPACES.len())])

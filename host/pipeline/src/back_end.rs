@@ -2,7 +2,9 @@
 
 use crate::{Error, View};
 use motetrace_bridge::{Decoder, Entry, Options};
+use motetrace_check::Checker;
 use motetrace_events::{Fact, Notice, Output, Request, Summary};
+use motetrace_mine::Watch;
 use std::io;
 
 /// Reads all of a run, however slow the view is.
@@ -17,6 +19,46 @@ pub trait BackEnd {
     fn requests(&mut self) -> Vec<Request>;
     /// Whether it has no use for the rest of the run.
     fn is_done(&self) -> bool;
+}
+
+/// Those that the user has asked for.
+#[derive(Default)]
+pub struct BackEnds {
+    /// Of `--check`.
+    pub checker: Option<Checker>,
+    /// Of `--mine`.
+    pub watch: Option<Watch>,
+}
+
+impl BackEnds {
+    /// Nothing, if there are none.
+    pub fn any(&mut self) -> Option<&mut dyn BackEnd> {
+        (self.checker.is_some() || self.watch.is_some()).then_some(self)
+    }
+}
+
+impl BackEnd for BackEnds {
+    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
+        self.checker.as_ref().map(|checker| checker.foresee(facts)).unwrap_or_default()
+    }
+
+    #[inline]
+    fn take(&mut self, output: &Output, found: &mut Vec<Output>) {
+        if let Some(checker) = &mut self.checker {
+            checker.take(output, found);
+        }
+        if let Some(watch) = &mut self.watch {
+            watch.take(output, found);
+        }
+    }
+
+    fn requests(&mut self) -> Vec<Request> {
+        self.checker.as_mut().map(Checker::requests).unwrap_or_default()
+    }
+
+    fn is_done(&self) -> bool {
+        self.checker.as_ref().is_some_and(Checker::is_done)
+    }
 }
 
 /// Fails if a back end objects to the facts in a run's preamble.

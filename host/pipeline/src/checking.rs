@@ -1,8 +1,7 @@
-//! Loads a script, and makes the checker a back end.
+//! Loads a script, and places its probes.
 
-use crate::{BackEnd, Error, Network};
-use motetrace_check::{Checker, Files, Script, Source};
-use motetrace_events::{Fact, Notice, Output, Request};
+use crate::{Error, Network};
+use motetrace_check::{Files, Script, Source};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -79,24 +78,5 @@ impl Network {
             }
             _ => error,
         })
-    }
-}
-
-impl BackEnd for Checker {
-    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
-        self.foresee(facts)
-    }
-
-    #[inline]
-    fn take(&mut self, output: &Output, found: &mut Vec<Output>) {
-        self.take(output, found);
-    }
-
-    fn requests(&mut self) -> Vec<Request> {
-        self.requests()
-    }
-
-    fn is_done(&self) -> bool {
-        self.is_done()
     }
 }

@@ -52,6 +52,21 @@ pub enum Error {
          `--since 90s`"
     )]
     NoEnd(String),
+    #[error(
+        "{0} is a file of sequences, which has no times\n  help: leave out --since and --until"
+    )]
+    NoTimes(String),
+    #[error("{0} is a model\n  help: pass it with --model, and a run as the INPUT")]
+    ModelAsInput(String),
+    #[error(
+        "cannot write {}: {}\n  help: name a file in a folder that you may write to",
+        .0, .1.to_string().split(" at path").next().unwrap_or_default()
+    )]
+    Unwritable(String, io::Error),
+    #[error(transparent)]
+    Mine(#[from] motetrace_mine::Error),
+    #[error(transparent)]
+    Sequences(#[from] motetrace_formats::sequences::Error),
     #[error("cannot read {0}: {1}")]
     Read(String, capture::Error),
     #[error("{0} is an ELF file\n  help: run it with `motetrace sim`, or pass it with --elf")]

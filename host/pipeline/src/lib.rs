@@ -14,6 +14,7 @@ mod inputs;
 mod listen;
 mod live;
 mod log;
+pub mod mining;
 mod moment;
 mod network;
 mod parts;
@@ -37,7 +38,7 @@ mod topology;
 mod whereabouts;
 mod window;
 
-pub use back_end::{BackEnd, Through};
+pub use back_end::{BackEnd, BackEnds, Through};
 pub use checking::Specification;
 pub use cut::Cut;
 pub use error::Error;

@@ -22,7 +22,7 @@ fn read(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
 }
 
 /// Fails as a stream did whose start was read ahead.
-struct Failed(Option<io::Error>);
+pub struct Failed(pub Option<io::Error>);
 
 impl Read for Failed {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {

@@ -1,6 +1,6 @@
 //! A run from files: captures, logs, or the raw bytes that another tool saved.
 
-use crate::files::{Named, Unpacked};
+use crate::files::{Named, Stream};
 use crate::log::{self, Reading};
 use crate::player::Player;
 use crate::run::{self, View};
@@ -34,14 +34,30 @@ pub struct Replay {
 impl Replay {
     /// Reads all inputs.
     pub fn run(&self, view: &mut dyn View) -> Result<Summary, Error> {
+        self.run_with(view, |view| view, |_, _, stream| Ok(Some(stream)))
+    }
+
+    /// Each input that is no capture is offered first, and read as a run if it is given back.
+    pub(crate) fn run_with<V: View + ?Sized>(
+        &self,
+        view: &mut V,
+        erase: fn(&mut V) -> &mut dyn View,
+        offer: impl Fn(&mut V, &Named, Stream) -> Result<Option<Stream>, Error>,
+    ) -> Result<Summary, Error> {
         let tables = run::tables(&run::load_images(&self.elfs)?);
         let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
         inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
             _ if view.is_done() => Ok(so_far),
-            Input::Capture(run) => self.capture(run, tables.clone(), so_far, view),
+            Input::Capture(run) => self.capture(run, tables.clone(), so_far, erase(view)),
             Input::Other(file, content) => {
                 let content = content.map_or_else(|| file.unpack(), Ok)?;
-                self.other(&file, content, tables.clone(), so_far, view)
+                if Image::is_elf(&content.start) {
+                    return Err(Error::ElfAsInput(file.name));
+                }
+                match offer(view, &file, content.into_text())? {
+                    Some(stream) => self.other(&file, stream, tables.clone(), so_far, erase(view)),
+                    None => Ok(so_far),
+                }
             }
         })
     }
@@ -73,16 +89,13 @@ impl Replay {
     fn other(
         &self,
         file: &Named,
-        content: Unpacked,
+        stream: Stream,
         mut preamble: Vec<Entry>,
         so_far: Summary,
         view: &mut dyn View,
     ) -> Result<Summary, Error> {
         let (name, options) = (&file.name, &self.options);
-        if Image::is_elf(&content.start) {
-            return Err(Error::ElfAsInput(name.clone()));
-        }
-        let (format, mut stream) = log::identify(file, content.into_text(), options);
+        let (format, mut stream) = log::identify(file, stream, options);
         if let Some(format) = format {
             return Reading { file, format, options, bounds: self.bounds }
                 .run(stream, so_far, view);

@@ -16,7 +16,8 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub(crate) fn is_all(&self) -> bool {
+    /// Whether they leave nothing out.
+    pub fn is_all(&self) -> bool {
         *self == Self::default()
     }
 

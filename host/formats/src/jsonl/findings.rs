@@ -4,12 +4,12 @@ use super::{Json, nanos, origin_fields, where_known};
 use motetrace_events::{Alarm, Blame, Check, Pending, Report, Standing, Trials, Variable};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-fn list<T>(all: &[T]) -> Vec<Json<&T>> {
+pub fn list<T>(all: &[T]) -> Vec<Json<&T>> {
     all.iter().map(Json).collect()
 }
 
 /// An object whose fields keep their order.
-struct Object<K, V>(Vec<(K, V)>);
+pub struct Object<K, V>(pub Vec<(K, V)>);
 
 impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

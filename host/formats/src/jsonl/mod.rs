@@ -1,10 +1,12 @@
 //! One JSON object a line, for programs. `docs/output.md` lists the fields.
 
+mod anomalies;
 mod findings;
 
 use crate::Hex;
 use motetrace_events::{
-    Alarm, Event, Item, Kind, Node, NodeTotals, Phase, Place, Report, Summary, Value,
+    Alarm, Anomaly, Change, Event, Item, Kind, Mined, Node, NodeTotals, Phase, Place, Report,
+    Summary, Value,
 };
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::io::{self, Write};
@@ -20,13 +22,24 @@ pub fn alarm(output: &mut impl Write, alarm: &Alarm) -> io::Result<()> {
     line(output, &Json(alarm))
 }
 
+/// Writes a sequence.
+pub fn anomaly(output: &mut impl Write, anomaly: &Anomaly) -> io::Result<()> {
+    line(output, &Json(anomaly))
+}
+
+/// Writes a change of behaviour.
+pub fn change(output: &mut impl Write, change: &Change) -> io::Result<()> {
+    line(output, &Json(change))
+}
+
 /// Writes the last line.
 pub fn summary(
     output: &mut impl Write,
     summary: &Summary,
     report: Option<&Report>,
+    mined: Option<&Mined>,
 ) -> io::Result<()> {
-    line(output, &Json((summary, report)))
+    line(output, &Json((summary, report, mined)))
 }
 
 /// Writes where a simulated mote's serial port is.
@@ -156,12 +169,13 @@ impl Serialize for Json<&Node> {
     }
 }
 
-impl Serialize for Json<(&Summary, Option<&Report>)> {
+impl Serialize for Json<(&Summary, Option<&Report>, Option<&Mined>)> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (summary, report) = self.0;
+        let (summary, report, mined) = self.0;
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("kind", "summary")?;
         report.map_or(Ok(()), |report| findings::report_fields(&mut map, report))?;
+        mined.map_or(Ok(()), |mined| anomalies::mined_fields(&mut map, mined))?;
         let utc = |start| humantime::format_rfc3339_micros(start).to_string();
         where_known(&mut map, "start_utc", summary.start.map(utc))?;
         total_fields(&mut map, &summary.total())?;

@@ -7,7 +7,7 @@ mod avrora;
 mod cells;
 mod csv;
 mod detect;
-mod line;
+pub(crate) mod line;
 mod names;
 mod order;
 mod present;

@@ -1,0 +1,234 @@
+mod live;
+mod marking;
+mod meter;
+mod options;
+
+pub use live::LiveMining;
+
+use crate::options::{Decoding, OutputFormat, Showing};
+use crate::printer::{Printer, notice};
+use crate::window::Narrowing;
+use anyhow::ensure;
+use marking::{Marking, Outcome};
+use meter::Meter;
+use motetrace_events::{Mining, Severity};
+use motetrace_mine::{Basis, Extent, Marks, Model, Observer};
+use motetrace_pipeline::mining::{self, Inputs};
+use motetrace_pipeline::{Error, Replay};
+use options::{Scoring, Sequences};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+const TOP: usize = 10;
+/// In text; JSONL has all.
+const SHOWN_CHANGES: usize = 3;
+
+/// Rank a run's sequences of events by how unusual they are, and say why
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  motetrace mine run.mcap\n  \
+    motetrace mine run.mcap --harmless 1,2\n  \
+    motetrace mine --train good.mcap --save-model good.json")]
+#[command(mut_arg("nodes", |nodes| nodes.help("Mine only these nodes")))]
+#[command(mut_arg("names", |names| names.help("Keep only events with these names, in which * stands for anything")))]
+pub struct Arguments {
+    /// Captures, logs or files of sequences, gzipped or not, or - for standard input
+    #[arg(value_name = "INPUT", required_unless_present = "save_model")]
+    inputs: Vec<PathBuf>,
+    /// Learn from a good run, and flag what is unlike it; may be given several times
+    #[arg(long, value_name = "INPUT")]
+    train: Vec<PathBuf>,
+    /// Save what was learnt, for --model and for `capture --mine`
+    #[arg(long, value_name = "FILE", requires = "train")]
+    save_model: Option<PathBuf>,
+    /// Flag by a saved model, which also says how sequences are made and scored
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["train", "cut", "ignore", "collapse", "merge", "names", "methods", "depths", "nu", "gamma"])]
+    model: Option<PathBuf>,
+    /// List and explain so many [default: 10; a model lists all that it flags]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// List every distinct sequence
+    #[arg(long)]
+    all: bool,
+    /// Exit with status 1 if a model flags anything
+    #[arg(long, requires = "inputs")]
+    fail_on_anomaly: bool,
+    /// Also write each sequence's vPST vector, in LIBSVM's format
+    #[arg(long, value_name = "FILE", requires = "inputs")]
+    vectors: Option<PathBuf>,
+    /// Firmware whose table the input does not hold
+    #[arg(long = "elf", value_name = "ELF")]
+    elfs: Vec<PathBuf>,
+    #[command(flatten)]
+    sequences: Sequences,
+    #[command(flatten)]
+    scoring: Scoring,
+    #[command(flatten)]
+    marking: Marking,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
+    showing: Showing,
+    #[command(flatten)]
+    decoding: Decoding,
+}
+
+impl Arguments {
+    /// What is wrong with them, before any work is done.
+    fn check(&self) -> anyhow::Result<()> {
+        let (settings, is_trained) =
+            (self.scoring.settings(), !self.train.is_empty() || self.model.is_some());
+        ensure!(
+            settings.nu.or(settings.gamma).is_none() || settings.uses_svm(is_trained),
+            "--nu and --gamma are for the SVM\n  help: pass --method svm too"
+        );
+        ensure!(
+            is_trained || !self.fail_on_anomaly,
+            "only a model flags sequences\n  help: pass --train or --model too"
+        );
+        let piped = self
+            .inputs
+            .iter()
+            .chain(&self.train)
+            .chain(&self.model)
+            .filter(|path| *path == Path::new("-"));
+        ensure!(
+            piped.count() + usize::from(self.marking.interactive) <= 1,
+            "standard input can be read only once\n  help: save what it has to a file"
+        );
+        ensure!(
+            !self.inputs.is_empty() || self.narrowing.bounds().is_all(),
+            "--since and --until narrow the INPUT, and not the good run\n  help: make a part of that with `motetrace cut`"
+        );
+        // An earlier file of the same kind is replaced, but never a capture or anything else.
+        let is_vectors = |path: &Path| {
+            let mut start = [0; 16];
+            let length = std::fs::File::open(path)
+                .and_then(|mut file| std::io::Read::read(&mut file, &mut start));
+            length.is_ok() && start.starts_with(b"1 ") && start.contains(&b':')
+        };
+        let outputs: [(_, _, &dyn Fn(&Path) -> bool); 2] = [
+            (&self.vectors, "--vectors", &is_vectors),
+            (&self.save_model, "--save-model", &mining::is_model),
+        ];
+        for (path, flag, is_own) in outputs {
+            let Some(path) = path else { continue };
+            ensure!(
+                path != Path::new("-"),
+                "{flag} cannot go to standard output\n  help: give it the name of a file"
+            );
+            let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+            ensure!(
+                !has_content || is_own(path),
+                "{} is there, and holds something else\n  help: give {flag} another name",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+
+    fn model(&self, inputs: &Inputs, meter: &mut Meter) -> Result<Option<Model>, Error> {
+        if self.train.is_empty() {
+            return self.model.as_ref().map(|path| mining::load_model(path, meter)).transpose();
+        }
+        let recipe = self.sequences.recipe(self.showing.names.clone());
+        let model = inputs.train(self.train.clone(), recipe, &self.scoring.settings(), meter)?;
+        if let Some(path) = &self.save_model {
+            mining::replace(path, |file| model.write(file))?;
+            let ((all, distinct), path) = (model.size(), path.display());
+            meter.notice(
+                Severity::Note
+                    .notice(format!("saved {path}: {all} sequences, {distinct} distinct")),
+            );
+        }
+        Ok(Some(model))
+    }
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    arguments.check()?;
+    let Arguments { decoding, showing, marking, .. } = &arguments;
+    let mut printer = Printer::new(&Showing { nodes: Vec::new(), names: Vec::new(), ..*showing })?;
+    printer.names_inputs = arguments.inputs.len() > 1;
+    let (as_captures, options, bounds) =
+        (decoding.as_captures(), decoding.options(), arguments.narrowing.bounds());
+    let replay = Replay {
+        inputs: arguments.inputs.clone(),
+        elfs: arguments.elfs.clone(),
+        as_captures,
+        options,
+        bounds,
+    };
+    let inputs = Inputs { replay, nodes: showing.nodes.clone(), wish: arguments.sequences.wish() };
+    let (mut marks, meter) = (marking.load()?, &mut Meter::new());
+    let mut model = arguments.model(&inputs, meter)?;
+    if arguments.inputs.is_empty() {
+        return Ok(if meter.has_failed { crate::FAILED.into() } else { ExitCode::SUCCESS });
+    }
+    let (study, summary) =
+        inputs.study(model.as_ref(), arguments.sequences.recipe(showing.names.clone()), meter)?;
+    if model.is_none() {
+        study.check_filters(meter);
+    }
+
+    let settings = arguments.scoring.settings();
+    let extent = Extent {
+        top: arguments.top.unwrap_or(TOP),
+        is_limit: arguments.top.is_some(),
+        all: arguments.all,
+    };
+    let mut rank = |marks: &Marks, extent: Extent, meter: &mut Meter| {
+        let basis = model.as_mut().map_or(Basis::Themselves(&settings), Basis::Model);
+        let round = study.rank(basis, marks, extent, meter);
+        meter.clear();
+        round
+    };
+    if marking.last_rank().is_some() {
+        marks = marking
+            .apply(&study, &rank(&marks, Extent { top: 0, is_limit: false, all: true }, meter))?;
+    }
+    if let Some(path) = &arguments.vectors {
+        mining::replace(path, |file| {
+            study.write_vectors(settings.vector_depth(), &marks, file, meter)
+        })?;
+    }
+    let mut round = rank(&marks, extent, meter);
+    show_changes(&round, showing.format, &mut printer).map_err(Error::View)?;
+    if marking.interactive {
+        while marking.ask(&study, &round, &mut marks, &mut printer)? == Outcome::Again {
+            round = rank(&marks, extent, meter);
+            notice(
+                &Severity::Note
+                    .notice(format!("next round, with {} sequences", round.totals.sequences)),
+            );
+        }
+    } else {
+        round
+            .anomalies
+            .iter()
+            .try_for_each(|anomaly| printer.anomaly(anomaly))
+            .map_err(Error::View)?;
+    }
+    let is_failure = arguments.fail_on_anomaly && round.totals.flagged > Some(0);
+    printer.mined = Some(round.totals);
+    let status = printer.finish(summary, None)?;
+    Ok(match (meter.has_failed, is_failure) {
+        (true, _) => crate::FAILED.into(),
+        (_, true) => ExitCode::FAILURE,
+        _ => status,
+    })
+}
+
+fn show_changes(
+    round: &Mining,
+    format: OutputFormat,
+    printer: &mut Printer,
+) -> std::io::Result<()> {
+    let most = if format == OutputFormat::Text { SHOWN_CHANGES } else { usize::MAX };
+    if let more @ 1.. = round.changes.len().saturating_sub(most) {
+        let note =
+            Severity::Note.notice(format!("{more} less clear changes of behaviour are not shown"));
+        notice(&note.help("see them with --node, or --format jsonl"));
+    }
+    round.changes.iter().take(most).try_for_each(|change| printer.change(change))
+}
