@@ -164,7 +164,7 @@ fn each_script_alarms_in_just_the_rows_that_break_its_formula() {
 
 #[test]
 fn each_timescales_trace_first_fails_on_its_last_row() {
-    let Some(corpus) = crate::corpus::folder("timescales") else { return };
+    let Some(corpus) = xtask::corpus("timescales") else { return };
     let (folder, specs) = (Folder::empty(), std::fs::read_to_string(corpus.join("specs.tsv")));
     let specs = specs.unwrap();
     for pattern in &PATTERNS {

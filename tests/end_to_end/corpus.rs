@@ -1,26 +1,13 @@
 //! Streams from TinyOS motes, against what TinyOS's own tools printed for them.
-//!
-//! They are not ours to ship. `MOTETRACE_CORPUS` names their folder.
 
 use crate::program::{Folder, Outcome};
-use std::io::Write;
 use std::path::PathBuf;
 
 struct Corpus(PathBuf, Folder);
 
-/// One of the corpus's folders.
-pub fn folder(name: &str) -> Option<PathBuf> {
-    let Some(corpus) = std::env::var_os("MOTETRACE_CORPUS") else {
-        // Unlike `eprintln!`, this is shown for a test that passes.
-        std::io::stderr().write_all(b"skipped: MOTETRACE_CORPUS is not set\n").unwrap();
-        return None;
-    };
-    Some(xtask::root().join(corpus).join(name))
-}
-
 impl Corpus {
     fn find() -> Option<Self> {
-        Some(Self(folder("tinyos")?, Folder::new()))
+        Some(Self(xtask::corpus("tinyos")?, Folder::new()))
     }
 
     fn replay(&self, name: &str, options: &str) -> Outcome {

@@ -1,7 +1,7 @@
 //! Avrora's logs and CSV files as input.
 
 use crate::program::{Folder, Running};
-use crate::{corpus, ms};
+use crate::ms;
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use motetrace_events::{Beginning, Fact, Output, Progress, Unit};
 use motetrace_pipeline::{Bounds, Replay, View};
@@ -129,7 +129,7 @@ fn a_back_end_learns_how_a_log_begins_and_ends_and_can_stop_it() {
 
 #[test]
 fn surges_sends_in_avrora_are_in_order_and_at_their_cycles() {
-    let Some(corpus) = corpus::folder("avrora") else { return };
+    let Some(corpus) = xtask::corpus("avrora") else { return };
     let folder = Folder::empty();
     folder.copy(&corpus.join("surge9-functions.log"), "log");
     let outcome = folder.ok("replay log --format jsonl");
@@ -147,7 +147,7 @@ fn surges_sends_in_avrora_are_in_order_and_at_their_cycles() {
 
 #[test]
 fn avroras_other_monitors_lose_no_line() {
-    let Some(corpus) = corpus::folder("avrora") else { return };
+    let Some(corpus) = xtask::corpus("avrora") else { return };
     let folder = Folder::empty();
     for name in ["calls", "cprint", "mixed", "radio"] {
         let [plain, coloured] = ["", "-color"].map(|colour| {
@@ -167,7 +167,7 @@ fn avroras_other_monitors_lose_no_line() {
 
 #[test]
 fn the_timescales_traces_come_back_cell_for_cell() {
-    let Some(corpus) = corpus::folder("timescales") else { return };
+    let Some(corpus) = xtask::corpus("timescales") else { return };
     let folder = Folder::empty();
     for name in ["AbsentAQ10.csv.gz", "RecurGLB1000.csv.gz", "RespondBQR1000.csv.gz"] {
         folder.copy(&corpus.join(name), name);

@@ -8,6 +8,7 @@ pub mod python;
 pub mod setup;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -23,6 +24,19 @@ pub fn root() -> &'static Path {
 /// Where all that is built goes.
 pub fn target() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// One folder of the data from other projects, which is not ours to ship. `MOTETRACE_CORPUS` says
+/// where those are, if not beside the repository.
+pub fn corpus(name: &str) -> Option<PathBuf> {
+    let named = std::env::var_os("MOTETRACE_CORPUS").map(|path| root().join(path));
+    let usual = || Some(root().with_file_name("shared").join("corpus")).filter(|it| it.is_dir());
+    let corpus = named.or_else(usual);
+    if corpus.is_none() {
+        // Unlike `eprintln!`, this is shown for a test that passes.
+        let _ = writeln!(std::io::stderr(), "skipped `{name}`: MOTETRACE_CORPUS is not set");
+    }
+    Some(corpus?.join(name))
 }
 
 /// Cargo, at the top of the repository.

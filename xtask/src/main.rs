@@ -6,7 +6,7 @@ mod lint;
 mod package;
 
 use std::process::ExitCode;
-use xtask::setup::{self, BENCH, BUILD, LINT, TEST};
+use xtask::setup::{self, BUILD, LINT, TEST};
 use xtask::{Result, cargo, run};
 
 const USAGE: &str = "\
@@ -17,7 +17,7 @@ Each task first installs what it needs.
   demo                            Build Surge, simulate and capture nine motes, and replay that
   test [ARGUMENT]...              Run every test; the arguments go to `cargo test`
   lint                            Check the format, and run the linters
-  bench [NAME] [--format jsonl]   Measure `firmware`, `ports`, `window`, `surge`, `check`, `mine` or `bugs`
+  bench [NAME] [--format jsonl]   Measure firmware, ports, window, surge, check, mine or bugs
   package                         Package the crates, and try new projects with their programs
   install [OPTION]...             Install motetrace and motetrace-sim, by `cargo install`
   setup                           Only install what the tasks need";
@@ -51,7 +51,7 @@ fn task(arguments: &[&str]) -> Result {
             lint::run()
         }
         ["bench", rest @ ..] => {
-            setup::ensure(&[BUILD, BENCH])?;
+            setup::ensure(&[BUILD])?;
             eprintln!("building the benchmarks");
             run(std::process::Command::new(xtask::programs()?.join("motetrace-bench")).args(rest))
         }

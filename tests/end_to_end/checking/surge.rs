@@ -97,7 +97,7 @@ fn forwarding_on_a_line_moves_no_send_by_3_ms() {
 
 #[test]
 fn the_papers_scripts_find_the_late_periods_in_avroras_log_of_the_real_surge() {
-    let Some(corpus) = crate::corpus::folder("avrora") else { return };
+    let Some(corpus) = xtask::corpus("avrora") else { return };
     let folder = scripts();
     folder.copy(&corpus.join("surge9-functions.log"), "surge.log");
     for (bound, late) in [(14_745_000, 1777), (14_746_000, 26), (14_768_000, 0)] {

@@ -1,9 +1,11 @@
 //! `cargo xtask bench`. `docs/benchmarks.md` has the method.
 #![forbid(unsafe_code)]
 
+mod bugs;
 mod check;
 mod firmware;
 mod footprint;
+mod mine;
 mod ports;
 mod power;
 mod release;
@@ -28,7 +30,10 @@ struct Arguments {
     /// The size of the capture for `window`
     #[arg(long, default_value_t = 5.0)]
     gigabytes: f64,
-    /// Leave the inputs and outputs of `check` in this folder
+    /// The first of the ten seeds for `bugs`
+    #[arg(long, default_value_t = 100)]
+    seed: u64,
+    /// Leave the inputs and outputs of `check`, `mine` or `bugs` in this folder
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
 }
@@ -44,6 +49,10 @@ enum Name {
     Surge,
     /// The checker beside rtlola-cli, for some minutes
     Check,
+    /// The miner beside svm-train, for some minutes
+    Mine,
+    /// Where the miner ranks the bugs of three examples, for some minutes
+    Bugs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,13 +74,15 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> xtask::Result {
     let (rows, limits) = match arguments.name {
         None | Some(Name::Firmware) => (firmware::measure()?, firmware::LIMITS),
-        Some(Name::Ports | Name::Window | Name::Check) if cfg!(debug_assertions) => {
+        Some(Name::Ports | Name::Window | Name::Check | Name::Mine) if cfg!(debug_assertions) => {
             return release::start_again();
         }
         Some(Name::Ports) => (ports::measure()?, ports::LIMITS),
         Some(Name::Window) => (window::measure(arguments.gigabytes)?, window::LIMITS),
         Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
         Some(Name::Check) => (check::measure(arguments.keep.as_deref())?, check::LIMITS),
+        Some(Name::Mine) => mine::measure(arguments.keep.as_deref())?,
+        Some(Name::Bugs) => (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS),
     };
     let output = &mut std::io::stdout();
     match arguments.format {

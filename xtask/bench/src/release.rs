@@ -1,12 +1,15 @@
 //! Runs the optimised `motetrace`, and says what it cost. The figures come from Linux's `/proc`.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use xtask::{Result, cargo, target};
 
 /// The unit of the times in `/proc`.
 const TICKS_A_SECOND: f64 = 100.0;
+/// So a quick program is run until it has used this much.
+const SAMPLE_SECONDS: f64 = 1.0;
 
 /// Builds this program and `motetrace` for release, and does there what it was asked to do here.
 pub fn start_again() -> Result {
@@ -70,8 +73,23 @@ pub fn finish(mut child: Child, expected: &[&str]) -> Result<Cost> {
     Ok(Cost { cpu_seconds: cpu_seconds_of_children()? - before, peak_mb: peak_kb * 1.024e-3 })
 }
 
+/// The CPU seconds of one run, which must end with `status`. What it prints is left in `output`.
+pub fn sample(command: &mut Command, status: i32, output: &Path) -> Result<f64> {
+    let before = cpu_seconds_of_children()?;
+    let (mut runs, mut used) = (0.0, 0.0);
+    while used < SAMPLE_SECONDS {
+        let ended = command.stdout(File::create(output)?).output()?;
+        if ended.status.code() != Some(status) {
+            let (line, errors) = (xtask::line(command), String::from_utf8_lossy(&ended.stderr));
+            return Err(format!("`{line}` ended with {}:\n{errors}", ended.status).into());
+        }
+        (runs, used) = (runs + 1.0, cpu_seconds_of_children()? - before);
+    }
+    Ok(used / runs)
+}
+
 /// In the program and in the kernel, of all that have been waited for.
-pub fn cpu_seconds_of_children() -> Result<f64> {
+fn cpu_seconds_of_children() -> Result<f64> {
     let stat = std::fs::read_to_string("/proc/self/stat")?;
     let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
     let ticks =

@@ -4,6 +4,7 @@
 
 pub mod cases;
 mod firmware;
+pub mod libsvm;
 mod placed;
 mod recording;
 pub mod surge;

@@ -1,15 +1,12 @@
 //! One program on one file: what it costs, and which alarms it raises.
 
 use crate::release;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use xtask::{Result, root};
 
 const PROPERTIES: [&str; 3] = ["response", "absence", "recurrence"];
-
-/// The kernel counts in hundredths of a second, so a quick program is run until it has used this much.
-const SAMPLE_SECONDS: f64 = 1.0;
 
 pub struct Timed {
     command: Command,
@@ -45,18 +42,8 @@ impl Timed {
     }
 
     pub fn sample(&mut self) -> Result {
-        let before = release::cpu_seconds_of_children()?;
-        let (mut runs, mut used) = (0.0, 0.0);
-        while used < SAMPLE_SECONDS {
-            let ended = self.command.stdout(File::create(&self.output)?).output()?;
-            if ended.status.code() != Some(self.status) {
-                let (line, errors) = (xtask::line(&self.command), ended.stderr);
-                let errors = String::from_utf8_lossy(&errors);
-                return Err(format!("`{line}` ended with {}:\n{errors}", ended.status).into());
-            }
-            (runs, used) = (runs + 1.0, release::cpu_seconds_of_children()? - before);
-        }
-        self.cpu_seconds = self.cpu_seconds.min(used / runs);
+        let seconds = release::sample(&mut self.command, self.status, &self.output)?;
+        self.cpu_seconds = self.cpu_seconds.min(seconds);
         Ok(())
     }
 

@@ -5,10 +5,12 @@ mod truth;
 mod watch;
 
 use motetrace_pipeline::Network;
+use serde_json::Value;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::Duration;
+use watch::Hit;
 use xtask::Result;
 use xtask::c::Build;
 
@@ -39,6 +41,17 @@ pub struct Bug {
     pub node: u16,
     /// The capture's time of that mote's last event before it did.
     pub time: Duration,
+    /// The same, but for a lost batch that of the last event before the batch was filled.
+    pub since: Duration,
+}
+
+impl Run {
+    /// Whether a bug struck in the sequence at which a row of `mine` points.
+    pub fn has_bug_at(&self, row: &Value) -> bool {
+        let time = |key: &str| row[key].as_u64().map(Duration::from_nanos);
+        let (Some(from), Some(until)) = (time("time_ns"), time("until_ns")) else { return false };
+        self.bugs.iter().any(|bug| row["node"] == bug.node && from <= bug.time && bug.since <= until)
+    }
 }
 
 impl Case {
@@ -72,10 +85,10 @@ impl Case {
         let times = watch::capture(&network, seed, self.duration(), &capture)?;
         // Probes do not change a run, so this is the same one.
         let hits = watch::probe(&network, seed, self.duration(), truth::probes(self))?;
-        let bugs = truth::wrong_steps(self, &hits)?.into_iter().filter_map(|hit| {
-            // The records of a run's last moments are still on the mote when it ends.
-            let time = *times.get(&hit.node)?.get(hit.records_before.checked_sub(1)?)?;
-            Some(Bug { node: hit.node, time })
+        // The records of a run's last moments are still on the mote when it ends.
+        let time = |hit: &Hit| times.get(&hit.node)?.get(hit.records_before.checked_sub(1)?);
+        let bugs = truth::wrong_steps(self, &hits)?.into_iter().filter_map(|[first, last]| {
+            Some(Bug { node: last.node, time: *time(last)?, since: *time(first)? })
         });
         Ok(Run { capture, bugs: bugs.collect() })
     }

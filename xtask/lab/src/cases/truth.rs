@@ -4,7 +4,7 @@
 use super::Case;
 use super::watch::Hit;
 use motetrace_events::Phase::{Enter, Exit};
-use std::collections::{HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use xtask::Result;
 
 const RECEIVER: u16 = 0;
@@ -13,15 +13,15 @@ pub fn probes(case: Case) -> &'static [&'static str] {
     match case {
         Case::Overflow => &["acknowledge", "handle_ack"],
         Case::WrongAck => &["from_node", "radio_load", "radio_send"],
-        Case::Refill => &["take_batch"],
+        Case::Refill => &["batches_filled", "take_batch"],
     }
 }
 
-/// The hits at which the firmware did the wrong thing.
-pub fn wrong_steps(case: Case, hits: &[Hit]) -> Result<Vec<&Hit>> {
+/// For each bug, the hit at which it began, and that at which the firmware did the wrong thing.
+pub fn wrong_steps(case: Case, hits: &[Hit]) -> Result<Vec<[&Hit; 2]>> {
     match case {
-        Case::Overflow => first_misread_number(hits).map(Vec::from_iter),
-        Case::WrongAck => misaddressed_acks(hits),
+        Case::Overflow => Ok(Vec::from_iter(first_misread_number(hits)?.map(|hit| [hit; 2]))),
+        Case::WrongAck => Ok(misaddressed_acks(hits)?.into_iter().map(|hit| [hit; 2]).collect()),
         Case::Refill => reads_after_refill(hits),
     }
 }
@@ -60,15 +60,22 @@ fn misaddressed_acks(hits: &[Hit]) -> Result<Vec<&Hit>> {
     Ok(wrong)
 }
 
-/// The task finds a later batch in the buffer than the next one.
-fn reads_after_refill(hits: &[Hit]) -> Result<Vec<&Hit>> {
-    let (mut next, mut wrong) = (0, Vec::new());
-    for hit in hits.iter().filter(|hit| hit.place() == ("take_batch", Some(Exit))) {
-        let number = hit.number("return")?;
-        if number > next {
-            wrong.push(hit);
+/// The task finds a later batch in the buffer than the next one. That began when the lost batch
+/// was put there.
+fn reads_after_refill(hits: &[Hit]) -> Result<Vec<[&Hit; 2]>> {
+    let (mut next, mut fills, mut wrong) = (0, HashMap::new(), Vec::new());
+    for hit in hits {
+        match hit.place() {
+            ("batches_filled", _) => _ = fills.insert(hit.number("value")? - 1, hit),
+            ("take_batch", Some(Exit)) => {
+                let number = hit.number("return")?;
+                if number > next {
+                    wrong.push([*fills.get(&next).ok_or("a lost batch was never filled")?, hit]);
+                }
+                next = number + 1;
+            }
+            _ => {}
         }
-        next = number + 1;
     }
     Ok(wrong)
 }
