@@ -1,7 +1,7 @@
 //! Avrora's logs and CSV files as input.
 
-use crate::program::{Folder, Running};
 use crate::ms;
+use crate::program::{Folder, Running};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use motetrace_events::{Beginning, Fact, Output, Progress, Unit};
 use motetrace_pipeline::{Bounds, Replay, View};

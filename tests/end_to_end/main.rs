@@ -21,6 +21,7 @@ mod logging;
 mod logs;
 mod long;
 mod manual;
+mod mining;
 mod modes;
 mod network;
 mod overload;

@@ -11,6 +11,7 @@ use motetrace_events::Scoring;
 
 /// Far beyond what a trace can fill.
 pub const MAX_DEPTH: usize = 32;
+const USUAL_DEPTH: usize = 2;
 /// An SVM's threshold comes from fits that each leave out one part in so many.
 const FOLDS: u64 = 5;
 
@@ -35,10 +36,12 @@ impl Method {
         }
     }
 
-    fn default_depth(self) -> usize {
+    /// A deep SVM sees a wrong order, but only a flat one sees that a sequence lacks something.
+    fn default_depths(self, is_trained: bool) -> &'static [usize] {
         match self {
-            Self::Neighbours => 0,
-            Self::Svm | Self::Surprisal => 2,
+            Self::Svm if !is_trained => &[0, 1, 2, 3, 4, 5],
+            Self::Svm | Self::Surprisal => &[USUAL_DEPTH],
+            Self::Neighbours => &[0],
         }
     }
 }
@@ -75,7 +78,7 @@ impl Settings {
 
     /// That of the paper's vectors, or the greatest of several.
     pub fn vector_depth(&self) -> usize {
-        self.depths.iter().copied().max().unwrap_or(Method::Svm.default_depth())
+        self.depths.iter().copied().max().unwrap_or(USUAL_DEPTH)
     }
 
     /// Counts miss a wrong order, and transitions miss a wrong count, so a model has both.
@@ -90,8 +93,8 @@ impl Settings {
     pub(crate) fn plans(&self, is_trained: bool, sample: Sample, alphabet: &Alphabet) -> Vec<Plan> {
         let mut plans = Vec::new();
         for &method in self.methods(is_trained) {
-            let default = self.depths.is_empty().then_some(method.default_depth());
-            for depth in self.depths.iter().copied().chain(default) {
+            let is_given = !self.depths.is_empty();
+            for &depth in if is_given { &self.depths } else { method.default_depths(is_trained) } {
                 let gamma = match (method, self.gamma) {
                     (Method::Svm, None) => 1.0 / alphabet.largest_index(sample, depth),
                     (_, gamma) => gamma.unwrap_or(1.0),

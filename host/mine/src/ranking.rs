@@ -10,6 +10,8 @@ use motetrace_events::{Anomaly, Mined, Mining, Occurrence, Scoring};
 
 /// Of one sequence.
 const MAX_OCCURRENCES: usize = 1000;
+/// How many sequences of each method count in full, when methods are combined.
+const AT_FULL_WEIGHT: usize = 3;
 
 /// What sequences are compared with.
 pub enum Basis<'a> {
@@ -36,33 +38,38 @@ fn most_suspect_first(sample: Sample, score: impl Fn(usize) -> f64) -> Vec<usize
     order
 }
 
-/// Different methods' scores cannot be compared, but their ranks can. A sequence gets its best
-/// rank, and a fraction more for its mean rank.
-fn combine(sample: Sample, all: Vec<Vec<f64>>) -> Vec<Judgement> {
-    let mut ranks = vec![(f64::INFINITY, 0.0); sample.counts.len()];
-    for scores in all.iter().filter(|_| all.len() > 1) {
-        let order = most_suspect_first(sample, |pattern| scores[pattern]);
-        let mut before = 0;
-        for equals in order.chunk_by(|&a, &b| scores[a] == scores[b]) {
-            // Many that tie say little, so each gets the middle of their ranks.
-            let rank = (before + equals.len().div_ceil(2)) as f64;
-            for &pattern in equals {
-                let (best, fraction) = &mut ranks[pattern];
-                (*best, *fraction) =
-                    (best.min(rank), *fraction + rank / ((order.len() + 1) * all.len()) as f64);
-            }
-            before += equals.len();
-        }
-    }
-    let judgement = |(pattern, (best, fraction)): (usize, (f64, f64))| match &all[..] {
-        [only] => Judgement { score: only[pattern], scores: Vec::new(), flagged: false },
-        _ => Judgement {
-            score: best + fraction,
-            scores: all.iter().map(|it| it[pattern]).collect(),
-            flagged: false,
-        },
+/// In standard deviations from the mean of all sequences. One method's outliers may all be far out,
+/// so beyond its first few they count half, then a third, and so on.
+fn standardised(sample: Sample, scores: &[f64]) -> Vec<f64> {
+    let mean_of = |term: &dyn Fn(f64) -> f64| {
+        let terms = sample.iter().map(|(pattern, _, count)| count as f64 * term(scores[pattern]));
+        terms.sum::<f64>() / sample.total() as f64
     };
-    ranks.into_iter().enumerate().map(judgement).collect()
+    let order = most_suspect_first(sample, |pattern| scores[pattern]);
+    let (mut standard, mut before) = (vec![0.0; scores.len()], 0);
+    let mean = mean_of(&|score| score);
+    let deviation = mean_of(&|score| (score - mean).powi(2)).sqrt();
+    for equals in order.chunk_by(|&a, &b| scores[a] == scores[b]) {
+        if equals.len() < order.len() && deviation > 0.0 {
+            let distance = (scores[equals[0]] - mean) / deviation;
+            let value = distance.max(distance / (before / AT_FULL_WEIGHT + 1) as f64);
+            equals.iter().for_each(|&pattern| standard[pattern] = value);
+        }
+        before += equals.len();
+    }
+    standard
+}
+
+/// With several methods or depths, a sequence is as suspect as the one that finds it most so.
+fn combine(sample: Sample, all: Vec<Vec<f64>>) -> Vec<Judgement> {
+    let several = if all.len() > 1 { &all[..] } else { &[] };
+    let standard = Vec::from_iter(several.iter().map(|scores| standardised(sample, scores)));
+    let judgement = |pattern: usize| Judgement {
+        score: standard.iter().map(|it| it[pattern]).reduce(f64::min).unwrap_or(all[0][pattern]),
+        scores: several.iter().map(|it| it[pattern]).collect(),
+        flagged: false,
+    };
+    (0..sample.counts.len()).map(judgement).collect()
 }
 
 impl Study {

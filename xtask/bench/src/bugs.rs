@@ -60,20 +60,32 @@ fn of_kind<'a>(rows: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Val
 }
 
 fn defaults(case: Case, run: &Run, fixed: &Run) -> Result<Vec<Row>> {
-    let row = |metric, value: usize| Row { subject: OURS, metric, case: case.name(), value: value as f64 };
+    let row = |metric, value: usize| Row {
+        subject: OURS,
+        metric,
+        case: case.name(),
+        value: value as f64,
+    };
     let found = mine(run, &["--all"])?;
     let mut rows = vec![
-        row("sequences", found.last().and_then(|it| it["sequences"].as_u64()).unwrap_or(0) as usize),
+        row(
+            "sequences",
+            found.last().and_then(|it| it["sequences"].as_u64()).unwrap_or(0) as usize,
+        ),
         row("bugs", run.bugs.len()),
         row("seeds_fixed_changes", of_kind(&mine(fixed, &[])?, "change").take(1).count()),
     ];
     if case == Case::Overflow {
         // The receiver changes too, but the sender's first change is where it starts.
-        let change = of_kind(&found, "change").find(|it| run.bugs.iter().any(|bug| it["node"] == bug.node));
+        let change =
+            of_kind(&found, "change").find(|it| run.bugs.iter().any(|bug| it["node"] == bug.node));
         rows.push(row("seeds_missed", usize::from(!change.is_some_and(|it| run.has_bug_at(it)))));
     } else {
         let above = of_kind(&found, "sequence").take_while(|it| !run.has_bug_at(it)).count();
-        rows.extend([row("seeds_missed", usize::from(above >= FIRST)), row("worst_rank", above + 1)]);
+        rows.extend([
+            row("seeds_missed", usize::from(above >= FIRST)),
+            row("worst_rank", above + 1),
+        ]);
     }
     Ok(rows)
 }
@@ -85,7 +97,10 @@ fn by_depth(case: Case, run: &Run) -> Result<Vec<Row>> {
         let row = |subject, metric, value| Row { subject, metric, case: label, value };
         if case == Case::Overflow {
             let [healthy, faulty] = misplaced(run, depth)?;
-            rows.extend([row(OURS, "healthy_inside_percent", healthy), row(OURS, "faulty_outside_percent", faulty)]);
+            rows.extend([
+                row(OURS, "healthy_inside_percent", healthy),
+                row(OURS, "faulty_outside_percent", faulty),
+            ]);
             continue;
         }
         let metrics = match case {
@@ -107,7 +122,8 @@ fn rounds(run: &Run, depth: &str) -> Result<Vec<Vec<bool>>> {
     let (marks, mut rounds) = (marks.path().to_string_lossy(), Vec::<Vec<bool>>::new());
     for _ in ROUNDS {
         let top = (1..=10).zip(rounds.last().into_iter().flatten());
-        let harmless = top.filter(|(_, is_bug)| !**is_bug).map(|(rank, _)| format!("--harmless={rank}"));
+        let harmless =
+            top.filter(|(_, is_bug)| !**is_bug).map(|(rank, _)| format!("--harmless={rank}"));
         let harmless = Vec::from_iter(harmless);
         let options = ["--all", "--depth", depth, "--marks", &marks].into_iter();
         let found = mine(run, &Vec::from_iter(options.chain(harmless.iter().map(String::as_str))))?;

@@ -82,7 +82,9 @@ fn run(arguments: &Arguments) -> xtask::Result {
         Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
         Some(Name::Check) => (check::measure(arguments.keep.as_deref())?, check::LIMITS),
         Some(Name::Mine) => mine::measure(arguments.keep.as_deref())?,
-        Some(Name::Bugs) => (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS),
+        Some(Name::Bugs) => {
+            (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS)
+        }
     };
     let output = &mut std::io::stdout();
     match arguments.format {

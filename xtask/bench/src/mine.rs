@@ -55,10 +55,12 @@ fn race(case: &'static str, text: &str, gamma: Option<&str>, folder: &Path) -> R
     theirs.args(["-s", "2"]).args(gamma.iter().flat_map(|gamma| ["-g", gamma]));
     let our_seconds = release::sample(&mut ours, 0, &file("jsonl"))?;
     release::sample(ours.arg("--all").arg("--vectors").arg(file("svm")), 0, &file("jsonl"))?;
-    let their_seconds = release::sample(theirs.args([file("svm"), file("model")]), 0, &file("log"))?;
+    let their_seconds =
+        release::sample(theirs.args([file("svm"), file("model")]), 0, &file("log"))?;
 
     let listed = fs::read_to_string(file("jsonl"))?;
-    let mut listed = listed.lines().map(serde_json::from_str).collect::<serde_json::Result<Vec<Value>>>()?;
+    let mut listed =
+        listed.lines().map(serde_json::from_str).collect::<serde_json::Result<Vec<Value>>>()?;
     listed.retain(|row| row["kind"] == "sequence");
     let scores = motetrace_lab::libsvm::scores(&listed, &file("svm"), &file("model"))?;
     let apart = scores.iter().map(|(ours, theirs)| (ours - theirs).abs()).fold(0.0, f64::max);

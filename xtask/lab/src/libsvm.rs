@@ -42,9 +42,9 @@ pub fn scores(rows: &[Value], vectors: &Path, model: &Path) -> Result<Vec<(f64, 
     let both = |row: &Value| {
         let line = row["index"].as_u64().and_then(|index| lines.get(index as usize - 1));
         let vector = parse(line.ok_or("a sequence has no vector")?)?.1;
-        let terms = supports.iter().map(|(alpha, support)| {
-            alpha * (-gamma * squared_distance(support, &vector)).exp()
-        });
+        let terms = supports
+            .iter()
+            .map(|(alpha, support)| alpha * (-gamma * squared_distance(support, &vector)).exp());
         Ok((row["score"].as_f64().ok_or("a row has no score")?, terms.sum::<f64>() - rho))
     };
     rows.iter().step_by(rows.len().div_ceil(COMPARED).max(1)).map(both).collect()

@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Exit with status 1 if a model flags anything
     #[arg(long, requires = "inputs")]
     fail_on_anomaly: bool,
-    /// Also write each sequence's vPST vector, in LIBSVM's format
+    /// Also write each sequence's vPST vector, in LIBSVM's format; the default depth is then 2
     #[arg(long, value_name = "FILE", requires = "inputs")]
     vectors: Option<PathBuf>,
     /// Firmware whose table the input does not hold
@@ -171,7 +171,11 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         study.check_filters(meter);
     }
 
-    let settings = arguments.scoring.settings();
+    let mut settings = arguments.scoring.settings();
+    // The scores are then those of the vectors.
+    if arguments.vectors.is_some() && settings.depths.is_empty() {
+        settings.depths.push(settings.vector_depth());
+    }
     let extent = Extent {
         top: arguments.top.unwrap_or(TOP),
         is_limit: arguments.top.is_some(),

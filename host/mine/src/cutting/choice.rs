@@ -18,6 +18,10 @@ const CANDIDATES: usize = 48;
 const MAX_MARKERS: usize = 8;
 /// Costs so close are a tie, as between the events of one loop.
 const TIE: f64 = 1.05;
+/// An event that usually comes sooner after the one before is in the middle of a piece of work,
+const BUSY: Nanos = 500_000;
+/// so as a marker it must be cheaper by this factor.
+const PRICE_OF_SPLITTING: f64 = 1.3;
 /// Between the pauses within sequences and those between them, for a cut at pauses.
 const CLEAR_RATIO: f64 = 4.0;
 const FALLBACK: Cut = Cut::Events(20);
@@ -128,26 +132,27 @@ impl Chooser<'_> {
                 .candidates()
                 .into_iter()
                 .map(|marker| (marker, self.trial(&cut, &[&markers[..], &[marker]].concat())));
-            let mut trials =
-                Vec::from_iter(trials.filter(|(_, it)| it.is_useful && it.cost < best.cost));
-            let Some(least) = trials.iter().map(|(_, trial)| trial.cost).min_by(f64::total_cmp)
+            let trials = trials.filter(|(_, it)| it.is_useful && it.cost < best.cost);
+            let trials =
+                Vec::from_iter(trials.map(|(it, trial)| (it, self.usual_pause(it), trial)));
+            let Some(cheapest) =
+                trials.iter().map(|it| &it.2).min_by(|a, b| a.cost.total_cmp(&b.cost))
             else {
                 break;
             };
-            // The margin is that of the nodes which this marker is for, and not of all.
-            let still = |trial: &Trial| self.uncovered_cost(&trial.covers);
-            let settled = best.cost - still(&best);
-            let own = trials
-                .iter()
-                .filter(|(_, it)| it.cost == least)
-                .map(|(_, it)| least - settled - still(it))
-                .fold(0.0, f64::max);
-            trials.retain(|(_, trial)| trial.cost <= least + own * (TIE - 1.0));
+            // Factors apply to the cost of the nodes which this marker is for, and not of all.
+            let settled = best.cost - self.uncovered_cost(&best.covers);
+            let own = (cheapest.cost - settled - self.uncovered_cost(&cheapest.covers)).max(0.0);
+            let price = |(_, pause, trial): &(Symbol, Nanos, Trial)| {
+                trial.cost + if *pause < BUSY { own * (PRICE_OF_SPLITTING - 1.0) } else { 0.0 }
+            };
+            let limit = trials.iter().map(price).fold(f64::INFINITY, f64::min) + own * (TIE - 1.0);
             // A round begins where the node has rested.
-            trials.sort_by_cached_key(|(marker, _)| {
-                (std::cmp::Reverse(self.usual_pause(*marker)), *marker)
-            });
-            let (marker, trial) = trials.swap_remove(0);
+            let tied = trials.into_iter().filter(|it| price(it) <= limit);
+            let Some((marker, _, trial)) = tied.min_by_key(|it| (std::cmp::Reverse(it.1), it.0))
+            else {
+                break;
+            };
             markers.push(marker);
             best = trial;
         }

@@ -17,7 +17,8 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 10..=30;
 pub fn hdfs(corpus: &Path, count: usize) -> Result<String> {
     let unpack = |name: &str| {
         let path = corpus.join(name);
-        let text = File::open(&path).and_then(|it| io::read_to_string(flate2::read::GzDecoder::new(it)));
+        let text =
+            File::open(&path).and_then(|it| io::read_to_string(flate2::read::GzDecoder::new(it)));
         text.map_err(|error| format!("{}: {error}", path.display()))
     };
     let (normal, labelled) = (unpack("normal-train.txt.gz")?, unpack("labelled.csv.gz")?);
@@ -33,7 +34,9 @@ pub fn distinct(count: usize) -> String {
     let (mut seen, mut text) = (HashSet::new(), String::new());
     while seen.len() < count {
         let (length, first) = (rng.usize(LENGTHS), rng.usize(..EVENTS));
-        let next = |&last: &usize| Some(followers[last][rng.usize(..FOLLOWERS).min(rng.usize(..FOLLOWERS))]);
+        let next = |&last: &usize| {
+            Some(followers[last][rng.usize(..FOLLOWERS).min(rng.usize(..FOLLOWERS))])
+        };
         let walk = std::iter::successors(Some(first), next).take(length);
         let line = Vec::from_iter(walk.map(|event| (event + 1).to_string())).join(" ") + "\n";
         if seen.insert(line.clone()) {

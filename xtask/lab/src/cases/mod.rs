@@ -50,7 +50,9 @@ impl Run {
     pub fn has_bug_at(&self, row: &Value) -> bool {
         let time = |key: &str| row[key].as_u64().map(Duration::from_nanos);
         let (Some(from), Some(until)) = (time("time_ns"), time("until_ns")) else { return false };
-        self.bugs.iter().any(|bug| row["node"] == bug.node && from <= bug.time && bug.since <= until)
+        self.bugs
+            .iter()
+            .any(|bug| row["node"] == bug.node && from <= bug.time && bug.since <= until)
     }
 }
 

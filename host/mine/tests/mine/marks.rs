@@ -1,0 +1,73 @@
+use crate::{ALL, cut, listing, study, traced};
+use motetrace_events::Mining;
+use motetrace_mine::{Basis, Mark, Marks, Recipe, Settings};
+
+const TRACE: &str = "go a b go a b go a b go c c tick go d go";
+
+fn marked(marks: &Marks, trace: &str, recipe: Recipe) -> Mining {
+    let basis = Basis::Themselves(&Settings::default());
+    study(traced(trace), recipe).rank(basis, marks, ALL, &mut Vec::new())
+}
+
+fn marks(all: &[(Mark, &str)]) -> Marks {
+    let mut marks = Marks::default();
+    all.iter()
+        .for_each(|(mark, events)| marks.add(*mark, events.split(' ').map(Into::into).collect()));
+    Marks::read("marks.toml", marks.text()).unwrap()
+}
+
+#[test]
+fn what_is_harmless_is_left_out_as_if_it_had_never_been() {
+    let marks = marks(&[(Mark::Harmless, "go c c tick"), (Mark::Bug, "go d")]);
+    let round = marked(&marks, TRACE, cut("marker:go"));
+    assert_eq!(
+        (listing(&round), round.totals.harmless),
+        (vec!["3x go a b".into(), "1x go d".into()], 1)
+    );
+    let without = marked(&marks, &TRACE.replace("go c c tick", ""), cut("marker:go"));
+    for (one, other) in round.anomalies.iter().zip(&without.anomalies) {
+        assert_eq!((one.score, one.is_bug), (other.score, one.count == 1));
+    }
+}
+
+#[test]
+fn the_last_mark_counts() {
+    let marks = marks(&[(Mark::Harmless, "go d"), (Mark::Bug, "go d")]);
+    assert_eq!(marked(&marks, TRACE, cut("marker:go")).totals.harmless, 0);
+}
+
+#[test]
+fn a_mark_holds_under_other_options_but_never_hides_a_bug() {
+    let other =
+        Recipe { ignored: vec!["tick".into()], collapse: true, merge: true, ..cut("marker:go") };
+    let harmless = [(Mark::Harmless, "go c c tick"), (Mark::Harmless, "go a b")];
+    assert_eq!(listing(&marked(&marks(&harmless), TRACE, other.clone())), ["1x go d"]);
+    let alike = marks(&[(Mark::Bug, "go c"), harmless[0]]);
+    assert_eq!(marked(&alike, TRACE, other).totals.harmless, 0);
+}
+
+#[test]
+fn all_may_be_harmless() {
+    let round = marked(&marks(&[(Mark::Harmless, "go a")]), "go a go a go", cut("marker:go"));
+    assert_eq!((round.anomalies.len(), round.totals.sequences, round.totals.harmless), (0, 0, 2));
+}
+
+#[test]
+fn a_file_of_version_1_opens_and_keeps_its_comments() {
+    let stored = include_str!("../stored/marks-1.toml");
+    let mut marks = Marks::read("marks.toml", stored).unwrap();
+    marks.add(Mark::Harmless, vec!["go".into(), "a\"\\".into()]);
+    assert!(marks.text().starts_with(stored));
+    let marks = Marks::read("marks.toml", marks.text()).unwrap();
+    let round = marked(&marks, &format!("go a\"\\ {TRACE}"), cut("marker:go"));
+    assert_eq!(listing(&round), ["3x go a b", "1x go d"]);
+    assert!(round.anomalies[0].is_bug);
+}
+
+#[test]
+fn a_mistake_in_the_file_is_shown_at_its_place() {
+    let refusal = |text| Marks::read("marks.toml", text).err().unwrap().to_string();
+    assert!(refusal("[[mark]]\nis = \"fine\"\nevents = []").contains("marks.toml:2"));
+    assert!(refusal("[[mark]]\nis = \"bug\"\nevent = []").contains("marks.toml:3"));
+    assert!(refusal("version = 2\nmore = 1").contains("update motetrace"));
+}
