@@ -107,14 +107,15 @@ fn explain(pen: &mut Pen, output: &mut impl Write, why: &Why) -> io::Result<()> 
     lines(pen, output, &why.lines)
 }
 
-fn describe(Scoring { method, depth, svm, threshold }: &Scoring) -> String {
-    let svm = svm.map(|(nu, gamma)| format!("nu {nu}, gamma {}", number(gamma)));
-    let details = Vec::from_iter(
-        svm.into_iter().chain(threshold.map(|it| format!("threshold {}", number(it)))),
-    );
-    let details =
-        if details.is_empty() { String::new() } else { format!(" ({})", details.join(", ")) };
-    format!("{method} at depth {depth}{details}")
+/// One method. Each depth has a gamma of its own, so that of several is left out.
+fn describe(depths: &[Scoring]) -> String {
+    let Some(Scoring { method, svm, threshold, .. }) = depths.first() else { return String::new() };
+    let gamma = svm.filter(|_| depths.len() == 1).map(|(_, it)| format!("gamma {}", number(it)));
+    let threshold = threshold.map(|it| format!("threshold {}", number(it)));
+    let details = [svm.map(|(nu, _)| format!("nu {nu}")), gamma, threshold];
+    let details = String::from_iter(details.iter().flatten().map(|it| format!(", {it}")));
+    let list = Vec::from_iter(depths.iter().map(|it| it.depth.to_string())).join(",");
+    format!("{method} at depth {list}{details}")
 }
 
 impl Listing {
@@ -139,11 +140,6 @@ impl Listing {
             _ => pen.styled(BOLD, |pen| pen.show(format_args!("{:>4}", rank.unwrap_or(0)))),
         };
         pen.text("  ").styled(RED, |pen| pen.text(word)).text("score ").text(&number(*score));
-        if !anomaly.scores.is_empty() {
-            pen.text(" (")
-                .text(&Vec::from_iter(anomaly.scores.iter().copied().map(number)).join(", "))
-                .text(")");
-        }
         match (rank, count) {
             (None, 1) => pen.text(", sequence ").number(at.index),
             (None, _) => pen
@@ -219,7 +215,7 @@ impl Listing {
         }
         totals
             .scorings
-            .iter()
+            .chunk_by(|a, b| a.method == b.method && a.threshold.is_none())
             .try_for_each(|it| self.pen.text("scored by ").text(&describe(it)).end_line(output))
     }
 }

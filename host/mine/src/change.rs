@@ -51,7 +51,9 @@ impl Finder<'_> {
     }
 
     fn has(&self, instance: &Instance, sign: usize) -> bool {
-        Self::signs(&self.signs, &self.pairs, instance).any(|it| it == sign)
+        let pattern = instance.pattern as usize;
+        sign == self.pairs.len() + pattern
+            || self.signs[pattern].binary_search(&(sign as Gram)).is_ok()
     }
 
     fn best(&mut self, instances: &[&Instance]) -> Option<Split> {
@@ -84,6 +86,18 @@ impl Finder<'_> {
         best.filter(|best| best.evidence > EVIDENCE + (length as f64 * kinds as f64).ln())
     }
 
+    /// A change may begin within the last sequence of the old kind. That then has a pair which none
+    /// before it has, and most after it do.
+    fn onset(&self, instances: &[&Instance], at: usize) -> usize {
+        let Some((last, old)) = instances[..at].split_last() else { return at };
+        let count = |all: &[&Instance], sign| all.iter().filter(|it| self.has(it, sign)).count();
+        let is_new = |&sign: &Gram| {
+            count(old, sign as usize) == 0
+                && 2 * count(&instances[at..], sign as usize) > instances.len() - at
+        };
+        at - usize::from(self.signs[last.pattern as usize].iter().any(is_new))
+    }
+
     /// Adds the splits within `range`, in order.
     fn split(
         &mut self,
@@ -95,7 +109,7 @@ impl Finder<'_> {
         if levels > 0
             && let Some(best) = self.best(&instances[range.clone()])
         {
-            let at = range.start + best.at;
+            let at = range.start + self.onset(&instances[range.clone()], best.at);
             self.split(instances, range.start..at, levels - 1, splits);
             splits.push(Split { at, ..best });
             self.split(instances, at..range.end, levels - 1, splits);

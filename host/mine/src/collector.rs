@@ -34,7 +34,7 @@ impl Collector {
 
     /// Begins a file of sequences.
     pub fn begin_file(&mut self, name: &str) {
-        self.end_run(name);
+        self.begin_input(name);
         self.file = (self.reader.add_stream(None), 0);
     }
 
@@ -47,8 +47,9 @@ impl Collector {
         self.corpus.add(self.file.0, position, &self.sequence);
     }
 
-    pub(crate) fn end_run(&mut self, next: &str) {
-        self.reader.begin(next, &mut self.steps);
+    /// Ends one input, and begins the one with this name.
+    pub fn begin_input(&mut self, name: &str) {
+        self.reader.begin(name, &mut self.steps);
         self.keep_steps();
     }
 

@@ -85,7 +85,12 @@ impl Study {
         let sample = Sample { patterns: &self.corpus.patterns, counts: &counts };
         let alphabet = Alphabet::new(sample, &self.names);
         let (scorings, judgements) = score(&mut basis, sample, &alphabet, observer);
-        let order = most_suspect_first(sample, |pattern| judgements[pattern].score);
+        let mut order = most_suspect_first(sample, |pattern| judgements[pattern].score);
+        // Few sequences are often all on the SVM's boundary. One method alone keeps the paper's order.
+        if scorings.len() > 1 {
+            let tied = order.chunk_by_mut(|&a, &b| judgements[a].score == judgements[b].score);
+            tied.for_each(|equals| equals.sort_by_key(|&pattern| counts[pattern]));
+        }
         let flagged = Vec::from_iter(
             order.iter().filter(|&&it| judgements[it].flagged).map(|&it| counts[it]),
         );

@@ -28,7 +28,7 @@ impl Study {
         mut recipe: Recipe,
         observer: &mut dyn Observer,
     ) -> Result<Self, Error> {
-        collector.end_run("");
+        collector.begin_input("");
         let Collector { mut names, reader, tapes, mut corpus, .. } = collector;
         corpus.streams = reader.streams;
         let mut seen = vec![0_usize; names.len()];

@@ -29,6 +29,10 @@ struct Gatherer<'a> {
 }
 
 impl View for Gatherer<'_> {
+    fn begin_input(&mut self, name: &str) {
+        self.collector.begin_input(name);
+    }
+
     fn show(&mut self, output: &Output) -> io::Result<()> {
         self.outputs += 1;
         self.observer.progress("reading", self.outputs, 0);

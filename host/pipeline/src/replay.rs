@@ -48,8 +48,12 @@ impl Replay {
         let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
         inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
             _ if view.is_done() => Ok(so_far),
-            Input::Capture(run) => self.capture(run, tables.clone(), so_far, erase(view)),
+            Input::Capture(run) => {
+                view.begin_input(&run.name());
+                self.capture(run, tables.clone(), so_far, erase(view))
+            }
             Input::Other(file, content) => {
+                view.begin_input(&file.name);
                 let content = content.map_or_else(|| file.unpack(), Ok)?;
                 if Image::is_elf(&content.start) {
                     return Err(Error::ElfAsInput(file.name));

@@ -16,6 +16,8 @@ const PROMPT: Duration = Duration::from_secs(20);
 
 /// Shows a run as it goes.
 pub trait View {
+    /// What follows is from this file, or these parts of a run.
+    fn begin_input(&mut self, _name: &str) {}
     /// Shows an item or a notice.
     fn show(&mut self, output: &Output) -> io::Result<()>;
     /// Nothing more may come for a while.

@@ -15,7 +15,7 @@ fn trained() -> Folder {
         let image = xtask::c::Build::case(Case::Overflow.name(), is_fixed).unwrap().run().unwrap();
         folder.copy(&image, &format!("target/avr/{name}"));
     }
-    folder.ok("sim examples/overflow/fixed.toml --duration 3s --seed 1 -o good.mcap");
+    folder.ok("sim examples/overflow/fixed.toml --duration 10s --seed 1 -o good.mcap");
     folder.ok("mine --train good.mcap --cut marker:round,received --save-model m.json");
     folder
 }
@@ -31,6 +31,10 @@ fn a_run_is_flagged_as_it_goes_and_as_its_capture_is() {
     for total in ["sequences", "flagged", "set_aside", "unfinished"] {
         assert_eq!(live.summary()[total], stored.summary()[total], "{total}");
     }
+
+    let both = mine(&folder, "good.mcap run.mcap --model m.json");
+    assert!(both.column("sequence", "input").iter().all(|name| name == "run.mcap"));
+    assert_eq!(both.summary()["flagged"], stored.summary()["flagged"]);
 
     let mut motes = folder.start(&format!("{sim} --pty --wait"));
     let ports = [motes.port(), motes.port()].join(" ");

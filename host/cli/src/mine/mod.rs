@@ -234,5 +234,8 @@ fn show_changes(
             Severity::Note.notice(format!("{more} less clear changes of behaviour are not shown"));
         notice(&note.help("see them with --node, or --format jsonl"));
     }
-    round.changes.iter().take(most).try_for_each(|change| printer.change(change))
+    // The first to change may be the cause of the others.
+    let mut shown = Vec::from_iter(round.changes.iter().take(most));
+    shown.sort_by_key(|change| (&change.at.input, change.at.times, change.at.index));
+    shown.into_iter().try_for_each(|change| printer.change(change))
 }

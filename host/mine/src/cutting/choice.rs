@@ -18,10 +18,12 @@ const CANDIDATES: usize = 48;
 const MAX_MARKERS: usize = 8;
 /// Costs so close are a tie, as between the events of one loop.
 const TIE: f64 = 1.05;
-/// An event that usually comes sooner after the one before is in the middle of a piece of work,
+/// An event that usually comes sooner after the one before is in the middle of a piece of work.
 const BUSY: Nanos = 500_000;
-/// so as a marker it must be cheaper by this factor.
-const PRICE_OF_SPLITTING: f64 = 1.3;
+/// Rather than cut there, cut after a pause that is so long,
+const RESTED: Nanos = 5_000_000;
+/// unless that costs more by this factor.
+const PRICE_OF_REST: f64 = 1.3;
 /// Between the pauses within sequences and those between them, for a cut at pauses.
 const CLEAR_RATIO: f64 = 4.0;
 const FALLBACK: Cut = Cut::Events(20);
@@ -133,30 +135,28 @@ impl Chooser<'_> {
                 .into_iter()
                 .map(|marker| (marker, self.trial(&cut, &[&markers[..], &[marker]].concat())));
             let trials = trials.filter(|(_, it)| it.is_useful && it.cost < best.cost);
-            let trials =
-                Vec::from_iter(trials.map(|(it, trial)| (it, self.usual_pause(it), trial)));
-            let Some(cheapest) =
-                trials.iter().map(|it| &it.2).min_by(|a, b| a.cost.total_cmp(&b.cost))
-            else {
-                break;
-            };
-            // Factors apply to the cost of the nodes which this marker is for, and not of all.
-            let settled = best.cost - self.uncovered_cost(&best.covers);
-            let own = (cheapest.cost - settled - self.uncovered_cost(&cheapest.covers)).max(0.0);
-            let price = |(_, pause, trial): &(Symbol, Nanos, Trial)| {
-                trial.cost + if *pause < BUSY { own * (PRICE_OF_SPLITTING - 1.0) } else { 0.0 }
-            };
-            let limit = trials.iter().map(price).fold(f64::INFINITY, f64::min) + own * (TIE - 1.0);
-            // A round begins where the node has rested.
-            let tied = trials.into_iter().filter(|it| price(it) <= limit);
-            let Some((marker, _, trial)) = tied.min_by_key(|it| (std::cmp::Reverse(it.1), it.0))
-            else {
-                break;
-            };
+            let Some((marker, trial)) = self.pick(trials.collect(), &best) else { break };
             markers.push(marker);
             best = trial;
         }
         (!markers.is_empty()).then_some((markers, best.cost))
+    }
+
+    /// Of those that are about as cheap as any, the one before which the node has rested longest.
+    fn pick(&self, trials: Vec<(Symbol, Trial)>, before: &Trial) -> Option<(Symbol, Trial)> {
+        let (marker, cheapest) = trials.iter().min_by(|a, b| a.1.cost.total_cmp(&b.1.cost))?;
+        let (least, is_busy) = (cheapest.cost, self.usual_pause(*marker) < BUSY);
+        // Factors apply to the cost of the nodes which this marker is for, and not of all.
+        let settled = before.cost - self.uncovered_cost(&before.covers);
+        let own = (least - settled - self.uncovered_cost(&cheapest.covers)).max(0.0);
+        let paused =
+            trials.into_iter().map(|(marker, trial)| (self.usual_pause(marker), marker, trial));
+        let tied = paused.filter(|(pause, _, trial)| {
+            let factor = if is_busy && *pause >= RESTED { PRICE_OF_REST } else { TIE };
+            trial.cost <= least + own * (factor - 1.0)
+        });
+        tied.min_by_key(|it| (std::cmp::Reverse(it.0), it.1))
+            .map(|(_, marker, trial)| (marker, trial))
     }
 
     fn uncovered_cost(&self, covers: &[bool]) -> f64 {

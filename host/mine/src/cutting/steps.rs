@@ -51,7 +51,8 @@ impl Reader {
         match output {
             Output::Item(item) => self.item(item, names, steps),
             Output::Fact(Fact::Run(beginning)) => {
-                self.begin(&beginning.name, steps);
+                let name = if self.input.is_empty() { &beginning.name } else { &*self.input };
+                self.begin(&name.to_owned(), steps);
                 self.is_log = beginning.is_log;
             }
             Output::Fact(Fact::Node { node, lossless: true }) => self.lossless.push(node.clone()),

@@ -24,6 +24,16 @@ fn a_fault_that_becomes_the_majority_is_found_where_it_starts() {
 }
 
 #[test]
+fn a_fault_that_strikes_in_the_middle_of_a_round_starts_there() {
+    let [old, new] = ["go fresh send done ", "go again send fail "].map(|round| round.repeat(50));
+    let noisy = "go fresh send ".repeat(3);
+    assert_eq!(
+        places(&format!("{noisy} {old} go fresh send fail {new} go again send {new}")),
+        [54]
+    );
+}
+
+#[test]
 fn a_fault_that_passes_has_two_changes() {
     let rng = &mut fastrand::Rng::with_seed(1);
     let trace = [rounds(rng, 100, 0.0), rounds(rng, 40, 1.0), rounds(rng, 100, 0.0)].concat();

@@ -61,7 +61,7 @@ fn a_file_of_version_1_opens_and_keeps_its_comments() {
     let marks = Marks::read("marks.toml", marks.text()).unwrap();
     let round = marked(&marks, &format!("go a\"\\ {TRACE}"), cut("marker:go"));
     assert_eq!(listing(&round), ["3x go a b", "1x go d"]);
-    assert!(round.anomalies[0].is_bug);
+    assert!(round.anomalies.iter().all(|it| it.is_bug == (it.count == 1)));
 }
 
 #[test]

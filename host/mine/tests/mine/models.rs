@@ -77,7 +77,7 @@ fn a_model_of_version_1_opens_with_its_recipe_and_its_scores() {
     let mining = judge_trace(&mut read(STORED).unwrap(), trace);
     assert_eq!((flagged(&mining), mining.totals.sequences), (vec!["go send+done read".into()], 3));
     let scores = Vec::from_iter(mining.anomalies[0].scores.iter().map(|it| format!("{it:.4}")));
-    assert_eq!(scores, ["", "", ""]);
+    assert_eq!(scores, ["-8.4616", "-1.3863", "-5.5998"]);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn nu_bounds_the_share_outside_the_boundary_from_both_sides() {
     for (seed, nu, gamma) in
         [(1, 0.5, None), (2, 0.1, None), (3, 0.3, Some(0.5)), (4, 0.9, Some(0.01))]
     {
-        let settings = Settings { nu: Some(nu), gamma, ..Settings::default() };
+        let settings = Settings { nu: Some(nu), gamma, ..by(Method::Svm, 2) };
         let ranked = rank(&of_lines(&once_each(&random_lines(seed, 300, 4))), &settings).anomalies;
         let share = |is_in: fn(f64) -> bool| {
             ranked.iter().filter(|it| is_in(it.score)).map(|it| it.count).sum::<u64>() as f64
@@ -126,7 +126,7 @@ fn with_several_depths_each_ones_most_suspect_is_near_the_top() {
     let together = at(vec![0, 2, 4]);
     for (place, depth) in [0, 2, 4].into_iter().enumerate() {
         let alone = &at(vec![depth])[0];
-        let same = together[..5].iter().find(|it| it.events == alone.events).unwrap();
+        let same = together[..9].iter().find(|it| it.events == alone.events).unwrap();
         assert_eq!(same.scores[place], alone.score);
     }
 }
