@@ -37,7 +37,6 @@ pub struct Checking {
 /// For a run that is under way.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
-#[command(group(clap::ArgGroup::new("finding").args(["check", "mine"]).multiple(true)))]
 pub struct LiveChecking {
     /// Check the run against a MEDL script; the exit status is then its verdict
     #[arg(long, value_name = "SPEC")]
@@ -45,8 +44,8 @@ pub struct LiveChecking {
     /// Send the script's actions to the motes
     #[arg(long, requires = "check")]
     pub steer: bool,
-    /// Show only the alarms and anomalies, and not the events around them
-    #[arg(long, short, requires = "finding")]
+    /// Show no events, but only alarms, anomalies and the totals
+    #[arg(long, short)]
     pub quiet: bool,
     #[command(flatten)]
     pub checking: Checking,
