@@ -172,13 +172,13 @@ impl Listing {
         match &sign[..] {
             [first, second] => label(pen, "sign").foreign(first).text(" -> ").foreign(second),
             _ => label(pen, "sign").text(if before.0 * after.1 < after.0 * before.1 {
-                "the new sequence"
+                "exactly the new events"
             } else {
-                "the old sequence"
+                "exactly the old events"
             }),
         };
         pen.show(format_args!(
-            ": {} of {} sequences before, and {} of {} from then on",
+            ", in {} of {} sequences before and {} of {} from then on",
             before.0, before.1, after.0, after.1
         ));
         pen.end_line(output)?;

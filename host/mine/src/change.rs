@@ -168,10 +168,10 @@ impl Finder<'_> {
     }
 }
 
-/// The clearest first. Patterns that count no times are passed over.
-pub fn find(corpus: &Corpus, counts: &[u64], names: &Names) -> Vec<Change> {
+/// The clearest first. Marks play no part, since what is harmless may be what has ceased.
+pub fn find(corpus: &Corpus, names: &Names) -> Vec<Change> {
     let mut streams = vec![Vec::new(); corpus.streams.len()];
-    for instance in corpus.instances.iter().filter(|it| counts[it.pattern as usize] > 0) {
+    for instance in &corpus.instances {
         streams[instance.stream as usize].push(instance);
     }
     let mut pairs = Grams::default();

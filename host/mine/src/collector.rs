@@ -57,10 +57,10 @@ impl Collector {
         self.tapes.resize_with(self.reader.streams.len(), Vec::new);
         for (stream, step) in self.steps.drain(..) {
             let tape = &mut self.tapes[stream];
-            if let (Some(Step::Quiet(_)), Step::Quiet(_)) = (tape.last(), step) {
-                tape.pop();
+            match (tape.last_mut(), step) {
+                (Some(Step::Quiet(known)), Step::Quiet(time)) => *known = time.max(*known),
+                _ => tape.push(step),
             }
-            tape.push(step);
         }
     }
 }

@@ -13,7 +13,9 @@ const CONTEXT: usize = 4;
 const PRICE_OF_CONTEXT: f64 = 2.0;
 /// The commonest sequences that make up this share of all are normal,
 const NORMAL_SHARE: f64 = 0.9;
-/// up to so many of them.
+/// and so is one that is so many times commoner than the sequence that is explained,
+const MUCH_COMMONER: u64 = 10;
+/// up to so many in all.
 const MAX_NORMAL: usize = 5000;
 /// Of those with the most events in common, so many are compared in order.
 const COMPARED: usize = 32;
@@ -79,6 +81,7 @@ struct Normal {
     events: Vec<Symbol>,
     sorted: Vec<Symbol>,
     count: u64,
+    is_within_share: bool,
 }
 
 pub struct Explainer {
@@ -86,6 +89,7 @@ pub struct Explainer {
     usual: Vec<(Symbol, u64)>,
     /// The commonest first.
     normal: Vec<Normal>,
+    sequences: u64,
 }
 
 impl Explainer {
@@ -114,19 +118,18 @@ impl Explainer {
         let (mut normal, mut left) = (Vec::new(), share * sample.total() as f64);
         for pattern in patterns.into_iter().take(MAX_NORMAL) {
             let (events, count) = (sample.patterns.get(pattern), sample.counts[pattern]);
-            normal.push(Normal { pattern, events: events.to_vec(), sorted: sorted(events), count });
+            let (events, sorted, is_within_share) = (events.to_vec(), sorted(events), left > 0.0);
+            normal.push(Normal { pattern, events, sorted, count, is_within_share });
             left -= count as f64;
-            if left <= 0.0 {
-                break;
-            }
         }
-        Self { usual: ngrams.usual_followers(), ngrams, normal }
+        Self { usual: ngrams.usual_followers(), ngrams, normal, sequences: sample.total() }
     }
 
     /// It is compared only with the normal patterns that `may_compare` allows.
     pub fn explain(
         &self,
         events: &[Symbol],
+        count: u64,
         names: &Names,
         may_compare: impl Fn(usize) -> bool,
     ) -> Why {
@@ -134,7 +137,8 @@ impl Explainer {
         let transition = self.transition(events, names, &mut involved);
         let own = sorted(events);
         let others = self.normal.iter().filter(|it| it.events != events && may_compare(it.pattern));
-        let mut others = Vec::from_iter(others);
+        let is_normal = |it: &&Normal| it.is_within_share || it.count / MUCH_COMMONER >= count;
+        let mut others = Vec::from_iter(others.filter(is_normal));
         others.sort_by_cached_key(|normal| unshared(&normal.sorted, &own));
         let edits = |normal: &Normal| {
             diff(&normal.events, events).iter().filter(|it| it.0 != Side::Both).count()
@@ -148,7 +152,8 @@ impl Explainer {
         Why { transition, nearest, lines: names.lines(&involved), occurrences: Vec::new() }
     }
 
-    /// The one that is rarest after its context, if any is rarer there than another.
+    /// The one that is rarest after its context, if any is rarer there than another and is not in
+    /// most sequences.
     fn transition(
         &self,
         events: &[Symbol],
@@ -161,7 +166,8 @@ impl Explainer {
                 let times = grams.get(length).map_or(0, |&gram| self.ngrams.tally(gram).times);
                 let share = (times as f64 + 0.5) / (self.ngrams.tally(context).followed + 1) as f64;
                 let rarity = share * PRICE_OF_CONTEXT.powi(length as i32);
-                if times < self.usual[context as usize].1 && rarest.is_none_or(|it| rarity < it.0) {
+                let is_rare = times < self.usual[context as usize].1 && 2 * times < self.sequences;
+                if is_rare && rarest.is_none_or(|it| rarity < it.0) {
                     rarest = Some((rarity, position, length, context, times));
                 }
             }

@@ -2,7 +2,7 @@
 
 use crate::names::{Names, Symbol};
 use crate::shaping::Shaper;
-use crate::{Error, Recipe, Study};
+use crate::{Cut, Error, Study};
 use foldhash::HashMap;
 use motetrace_events::Events;
 use motetrace_text::Diagnostic;
@@ -55,6 +55,7 @@ struct File {
 struct Entry {
     is: Mark,
     events: Vec<String>,
+    cut: Option<toml::Spanned<String>>,
     #[serde(default, rename = "note")]
     _note: String,
 }
@@ -63,6 +64,8 @@ struct Entry {
 #[derive(Default)]
 pub struct Marks {
     entries: Vec<(Mark, Vec<String>)>,
+    /// That of the last mark that has one.
+    cut: Option<Cut>,
     text: String,
 }
 
@@ -81,8 +84,15 @@ impl Marks {
             return Err(Error::Newer(name.into(), version));
         }
         let file: File = toml::from_str(text).map_err(bad)?;
+        let mut cut = None;
+        for written in file.mark.iter().filter_map(|entry| entry.cut.as_ref()) {
+            let bad = |cause: String| {
+                Error::Marks(Diagnostic::new(&cause, name, text, written.span()).into())
+            };
+            cut = Some(written.get_ref().parse().map_err(bad)?);
+        }
         let entries = file.mark.into_iter().map(|entry| (entry.is, entry.events)).collect();
-        Ok(Self { entries, text: text.into() })
+        Ok(Self { entries, cut, text: text.into() })
     }
 
     /// What the file is to hold.
@@ -95,8 +105,16 @@ impl Marks {
         self.entries.is_empty()
     }
 
-    /// Marks a sequence, by the names that [`Study::spell_out`] gives.
-    pub fn add(&mut self, mark: Mark, events: Vec<String>) {
+    /// How the sequence that was marked last had been cut.
+    pub fn cut(&self) -> Option<Cut> {
+        self.cut.clone()
+    }
+
+    /// Marks a sequence that this study has ranked. Merged events are written apart.
+    pub fn add(&mut self, mark: Mark, study: &Study, events: &Events) {
+        let symbols = Vec::from_iter(events.iter().filter_map(|name| study.names.find(name)));
+        let events = study.names.texts(&study.names.expand(&symbols));
+        let events = Vec::from_iter(events.iter().map(ToString::to_string));
         if self.entries.iter().rfind(|(_, known)| *known == events).is_some_and(|it| it.0 == mark) {
             return;
         }
@@ -106,30 +124,22 @@ impl Marks {
         let (end, list) =
             (if self.text.ends_with('\n') { "" } else { "\n" }, toml::Value::from(events.clone()));
         self.text += &format!("{end}\n[[mark]]\nis = \"{}\"\nevents = {list}\n", mark.name());
+        if let Some(cut) = &study.recipe.cut {
+            self.text += &format!("cut = {}\n", toml::Value::from(cut.to_string()));
+            self.cut = Some(cut.clone());
+        }
         self.entries.push((mark, events));
     }
 
-    /// Each is filtered and shaped as the trace is, so that it holds under other options too.
-    pub(crate) fn shaped(
-        &self,
-        names: &mut Names,
-        recipe: &Recipe,
-        shaper: &Shaper,
-    ) -> HashMap<Vec<Symbol>, Mark> {
-        let mut shaped = HashMap::default();
-        let mut sources = HashMap::<Vec<Symbol>, HashMap<&[String], Mark>>::default();
-        for (mark, events) in &self.entries {
-            let mut symbols = Vec::from_iter(events.iter().map(|name| names.add(name)));
-            symbols.retain(|&symbol| recipe.keeps(names.split(symbol).0));
-            shaper.shape(&mut symbols);
-            sources.entry(symbols).or_default().insert(events, *mark);
-        }
-        for (symbols, marks) in sources {
-            // If a filter makes a bug look like something harmless, it must not be left out.
-            let is_bug = marks.values().any(|&mark| mark == Mark::Bug);
-            shaped.insert(symbols, if is_bug { Mark::Bug } else { Mark::Harmless });
-        }
-        shaped
+    /// A mark is for exactly its events. One that collapsing would change is for no sequence.
+    pub(crate) fn shaped(&self, names: &mut Names, shaper: &Shaper) -> HashMap<Vec<Symbol>, Mark> {
+        let shape = |(mark, events): &(Mark, Vec<String>)| {
+            let symbols = Vec::from_iter(events.iter().map(|name| names.add(name)));
+            let mut shaped = symbols.clone();
+            shaper.shape(&mut shaped);
+            (names.expand(&shaped) == symbols).then_some((shaped, *mark))
+        };
+        self.entries.iter().filter_map(shape).collect()
     }
 }
 
@@ -142,16 +152,16 @@ pub struct Marked {
 }
 
 impl Study {
-    /// The names of a sequence that was ranked, with merged events apart again.
-    pub fn spell_out(&self, events: &Events) -> Vec<String> {
-        let symbols = Vec::from_iter(events.iter().filter_map(|name| self.names.find(name)));
-        self.names.expand(&symbols).into_iter().map(|it| self.names.text(it).to_string()).collect()
+    /// Whether any mark is for a sequence of this input.
+    pub fn has_any(&self, marks: &Marks) -> bool {
+        let marked = self.marked(marks);
+        marked.harmless > 0 || marked.bugs.contains(&true)
     }
 
     pub(crate) fn marked(&self, marks: &Marks) -> Marked {
         let counts = self.corpus.counts();
         let mut marked = Marked { bugs: vec![false; counts.len()], counts, harmless: 0 };
-        for (events, mark) in marks.shaped(&mut self.names.clone(), &self.recipe, &self.shaper) {
+        for (events, mark) in marks.shaped(&mut self.names.clone(), &self.shaper) {
             match (self.corpus.patterns.find(&events), mark) {
                 (Some(pattern), Mark::Bug) => marked.bugs[pattern] = true,
                 (Some(pattern), Mark::Harmless) => {

@@ -76,6 +76,13 @@ impl Settings {
         self.methods(is_trained).contains(&Method::Svm)
     }
 
+    /// Makes the scores those of the vectors, if they are the SVM's and no depth is given.
+    pub fn fit_to_vectors(&mut self) {
+        if self.depths.is_empty() && self.methods(false) == [Method::Svm] {
+            self.depths.push(USUAL_DEPTH);
+        }
+    }
+
     /// That of the paper's vectors, or the greatest of several.
     pub fn vector_depth(&self) -> usize {
         self.depths.iter().copied().max().unwrap_or(USUAL_DEPTH)

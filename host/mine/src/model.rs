@@ -81,7 +81,7 @@ impl Model {
             let message = format!(
                 "{input} has {} sequences, so up to {:.2}% of good ones may be flagged",
                 sample.total(),
-                100.0 * least.min(1.0)
+                (1e4 * least.min(1.0) - SLACK).ceil() / 100.0
             );
             let help = format!(
                 "{:.0} would be needed for {}%",

@@ -120,8 +120,9 @@ impl Study {
                 (sample.patterns.get(pattern), judgements[pattern].clone());
             let at = occurrences[0].clone();
             let why = (rank < explained).then(|| {
-                let why = explainer
-                    .explain(events, &self.names, |other| is_trained || ranks[other] > rank);
+                let why = explainer.explain(events, counts[pattern], &self.names, |other| {
+                    is_trained || ranks[other] > rank
+                });
                 Box::new(motetrace_events::Why { occurrences, ..why })
             });
             let (events, count, is_bug) =
@@ -159,7 +160,7 @@ impl Study {
             flagged: is_trained.then(|| flagged.iter().sum()),
             alphabet: alphabet.list(&self.names),
         };
-        Mining { anomalies, changes: change::find(&self.corpus, &counts, &self.names), totals }
+        Mining { anomalies, changes: change::find(&self.corpus, &self.names), totals }
     }
 
     /// By rank. Those that are not explained get only their first.

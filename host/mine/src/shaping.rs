@@ -11,6 +11,8 @@ use wildmatch::WildMatch;
 pub struct Recipe {
     /// Without one, it is chosen.
     pub cut: Option<Cut>,
+    /// This is chosen, if it fits the trace, so that the marks match.
+    pub cut_of_marks: Option<Cut>,
     /// If there are any, only events that match one are kept. `*` stands for anything.
     pub names: Vec<String>,
     /// Events that match one of these are left out.

@@ -105,6 +105,7 @@ impl Model {
                 .map(|cut| cut.parse())
                 .transpose()
                 .map_err(|error| bad(&format!("for its cut, {error}")))?,
+            cut_of_marks: None,
             names: file.only,
             ignored: file.ignore,
             collapse: file.collapse,

@@ -8,6 +8,9 @@ use crate::{Collector, Cut, Error, Observer, Recipe};
 use motetrace_events::{Phase, Severity};
 use wildmatch::WildMatch;
 
+/// With more than one line of text to so many events, the user is told that it is left out.
+const MUCH_TEXT: usize = 20;
+
 /// The sequences of an input.
 pub struct Study {
     /// What the input is called.
@@ -18,6 +21,11 @@ pub struct Study {
     pub(crate) shaper: Shaper,
     pub(crate) corpus: Corpus,
     pub(crate) losses: Losses,
+}
+
+fn lacks_times(cut: &Cut, tapes: &[Vec<Step>]) -> bool {
+    let is_untimed = |step: &Step| matches!(step, Step::Event(_, UNTIMED));
+    matches!(cut, Cut::Idle(_) | Cut::Time(_)) && tapes.iter().flatten().any(is_untimed)
 }
 
 impl Study {
@@ -48,6 +56,13 @@ impl Study {
             return Err(Error::NoEvents(input.into()));
         } else if kept(&seen) == 0 {
             return Err(Error::AllFiltered(input.into()));
+        } else if reader.texts * MUCH_TEXT > traced.iter().sum() {
+            let message = format!(
+                "{input} has lines of text that are no events, and are not mined: {}",
+                reader.texts
+            );
+            let help = "make events of them with --pattern NAME=REGEX, or pass --lines if each line is a sequence";
+            observer.notice(Severity::Warning.notice(message).help(help));
         }
         let shaper = Shaper::new(&Recipe::default(), &mut names);
         let mut study = Self {
@@ -59,9 +74,12 @@ impl Study {
             losses: Losses::default(),
         };
         if kept(&traced) > 0 {
+            let marked =
+                recipe.cut_of_marks.take().filter(|cut| study.can_cut(cut, &tapes, &traced));
             let cut = recipe.cut.get_or_insert_with(|| {
-                let cut = cutting::choose(&tapes, &study.names, &is_kept);
-                let note = Severity::Note.notice(format!("cutting {input} by `{cut}`"));
+                let reason = if marked.is_some() { ", as for the marks" } else { "" };
+                let cut = marked.unwrap_or_else(|| cutting::choose(&tapes, &study.names, &is_kept));
+                let note = Severity::Note.notice(format!("cutting {input} by `{cut}`{reason}"));
                 observer.notice(note.help("choose another cut with --cut"));
                 cut
             });
@@ -91,6 +109,11 @@ impl Study {
         }
     }
 
+    /// A cut may be meant for other firmware.
+    fn can_cut(&self, cut: &Cut, tapes: &[Vec<Step>], traced: &[usize]) -> bool {
+        !lacks_times(cut, tapes) && self.check_markers(cut, traced, &mut Vec::new()).is_ok()
+    }
+
     fn cut(
         &mut self,
         cut: &Cut,
@@ -99,12 +122,11 @@ impl Study {
         events: usize,
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
-        let is_untimed = |step: &Step| matches!(step, Step::Event(_, UNTIMED));
-        if matches!(cut, Cut::Idle(_) | Cut::Time(_)) && tapes.iter().flatten().any(is_untimed) {
+        if lacks_times(cut, &tapes) {
             return Err(Error::NoTimes(self.input.clone(), cut.to_string()));
         }
         self.check_markers(cut, traced, observer)?;
-        let (mut roles, mut inside) = (Roles::default(), 0);
+        let (mut roles, mut inside, mut stopped) = (Roles::default(), 0, Vec::new());
         roles.update(cut, &mut self.names, |name| self.recipe.keeps(name));
         for (stream, tape) in tapes.into_iter().enumerate() {
             let mut cutter = Cutter::default();
@@ -113,10 +135,13 @@ impl Study {
                 self.corpus.add(stream, position, sequence);
             };
             tape.into_iter().for_each(|step| cutter.push(cut, &roles, step, &mut give));
-            cutter.finish(&mut give);
+            stopped.extend(cutter.finish(&mut give).map(|time| (time, stream)));
             self.losses.set_aside += cutter.losses.set_aside;
             self.losses.unfinished += cutter.losses.unfinished;
         }
+        let stopped =
+            stopped.into_iter().map(|(time, stream)| (time, &self.corpus.streams[stream]));
+        cutting::stop_warning(stopped.collect()).into_iter().for_each(|it| observer.notice(it));
         let Losses { set_aside, unfinished } = self.losses;
         if self.corpus.instances.is_empty() {
             return Err(Error::NoSequence {

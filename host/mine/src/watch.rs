@@ -1,7 +1,7 @@
 //! Holds a run against a model as it goes.
 
 use crate::corpus::Position;
-use crate::cutting::{Cutter, Reader, Roles, Step};
+use crate::cutting::{self, Cutter, Reader, Roles, Step};
 use crate::explain::Explainer;
 use crate::model::Judgement;
 use crate::names::{Names, Symbol};
@@ -37,7 +37,7 @@ impl Watch {
         let (cut, mut names) = (model.recipe.cut.clone().ok_or(Error::NoCut)?, model.names.clone());
         let shaper = Shaper::new(&model.recipe, &mut names);
         Ok(Self {
-            marks: marks.shaped(&mut names, &model.recipe, &shaper),
+            marks: marks.shaped(&mut names, &shaper),
             explainer: Explainer::of_good_run(model.sample(), &mut Vec::new()),
             totals: Mined {
                 cut: Some(cut.to_string()),
@@ -90,9 +90,14 @@ impl Watch {
                 |position, events: &[Symbol]| whole.push((stream, position, events.to_vec()));
             self.cutters[stream].push(&self.cut, &self.roles, step, &mut give);
         }
+        let mut stopped = Vec::new();
         for (stream, cutter) in self.cutters.iter_mut().enumerate().take_while(|_| is_end) {
-            cutter.finish(&mut |position, events| whole.push((stream, position, events.to_vec())));
+            let mut give =
+                |position, events: &[Symbol]| whole.push((stream, position, events.to_vec()));
+            stopped
+                .extend(cutter.finish(&mut give).map(|time| (time, &self.reader.streams[stream])));
         }
+        found.extend(cutting::stop_warning(stopped).map(Output::from));
         for (stream, position, events) in whole {
             found.extend(self.judge(stream, position, events).map(|it| Output::Anomaly(it.into())));
         }
@@ -134,7 +139,7 @@ impl Watch {
             is_bug: mark == Some(Mark::Bug),
             at: self.reader.streams[stream].at(position),
             why: (*count == 1)
-                .then(|| self.explainer.explain(&events, &self.names, |_| true).into()),
+                .then(|| self.explainer.explain(&events, 1, &self.names, |_| true).into()),
             events: self.names.texts(&events),
         })
     }

@@ -24,11 +24,12 @@ fn a_line_is_a_sequence_and_the_list_points_at_it() {
 fn sequences_are_the_same_however_the_file_was_saved() {
     let folder = Folder::empty();
     let utf16 = "\u{feff}1 2 3\r\n1 2 3\r\n1 3\r\n".encode_utf16().flat_map(u16::to_le_bytes);
-    let files: [(&[u8], &str); 10] = [
+    let files: [(&[u8], &str); 11] = [
         (b"1 2 3\n1 2 3\n1 3", ""),
         (b"\xEF\xBB\xBF1,2,3\r\n\r\n1,2,3\r\n# odd\r\n1,3\r\n", ""),
         (&Vec::from_iter(utf16), ""),
         (b"Run of Tuesday\n1\t2\t3\n1\t2\t3\n1\t3\n", ""),
+        (b"blk_7: 1 2 3\nblk_8: 1 2 3\nblk_9: 1 3\n", ""),
         (b"Sequence,label\n1 2 3,0\n1 2 3,0\n1 3,1\n", ""),
         (b"Blocks\n\nID;EVENT SEQUENCE\n7;1 2 3\n;\n8;1 2 3\n9;1 3\n", ""),
         (b"id,Features\n7,\"[1,2,3]\"\n8,\"['1', '2', '3']\"\n9,\"[1,\n3]\"\n", ""),
@@ -41,6 +42,22 @@ fn sequences_are_the_same_however_the_file_was_saved() {
         let outcome = mine(&folder, &format!("file {options}"));
         assert_eq!(listing(&outcome), ["1x 1 3", "2x 1 2 3"], "file {number}");
     }
+}
+
+#[test]
+fn nothing_is_taken_for_a_header_an_event_or_text_without_a_word() {
+    let folder = Folder::empty();
+    let mined = |contents: &str| {
+        folder.write("file", contents);
+        mine(&folder, "file")
+    };
+    assert_eq!(mined("a b\nc d\ntrace\na b\na b\n").summary()["sequences"], 5);
+    let long = mined(&format!("id,sequence\n7,{}\n8,1 2\n", "1 2 ".repeat(20_000)));
+    assert_eq!(long.summary()["alphabet"], json!({ "1": 1, "2": 2 }));
+    let spaced = mined("id,events\n7,\"['radio on', 'send']\"\n8,['radio on']\n");
+    assert_eq!(spaced.summary()["alphabet"], json!({ "radio on": 1, "send": 2 }));
+    let warning = mined(&("send ack\n".repeat(30) + &"send\n".repeat(70))).err;
+    assert!(warning.contains("are not mined: 30") && warning.contains("--lines"), "{warning}");
 }
 
 #[test]

@@ -35,6 +35,7 @@ fn an_input_with_no_sequences_says_what_to_do() {
     folder.refuses("mine m.json", &["--model"]);
     for (contents, part) in [
         ("", "has no events"),
+        ("BlockId,Sequence,label\n", "has no events"),
         ("7,1 2 3\n8,1 2\n", "--column"),
         ("id,sequence\n7,1 2\n8,\"1 2\n", "file:3: a quote is never closed"),
         ("id,sequence\n7,1 2\n8,1,2\n", "file:3: the row has 3 cells"),

@@ -28,7 +28,7 @@ impl LiveMining {
             true => mining::load_model(&path, meter)?,
             false => Inputs::default().train(
                 vec![path],
-                Recipe::default(),
+                Recipe { cut_of_marks: marks.cut(), ..Recipe::default() },
                 &Settings::default(),
                 meter,
             )?,

@@ -93,9 +93,7 @@ impl Marking {
     /// The file is read again, since the user may have edited it while a question was open.
     fn keep(&self, study: &Study, marked: &[(Mark, &Anomaly)]) -> Result<Marks, Error> {
         let mut marks = mining::load_marks(self.file.path())?;
-        marked
-            .iter()
-            .for_each(|(mark, anomaly)| marks.add(*mark, study.spell_out(&anomaly.events)));
+        marked.iter().for_each(|(mark, anomaly)| marks.add(*mark, study, &anomaly.events));
         mining::replace(self.file.path(), |file| Ok(file.write_all(marks.text().as_bytes())?))?;
         Ok(marks)
     }

@@ -12,7 +12,7 @@ use anyhow::ensure;
 use marking::{Marking, Outcome};
 use meter::Meter;
 use motetrace_events::{Mining, Severity};
-use motetrace_mine::{Basis, Extent, Marks, Model, Observer};
+use motetrace_mine::{Basis, Extent, Marks, Model, Observer, Recipe};
 use motetrace_pipeline::mining::{self, Inputs};
 use motetrace_pipeline::{Error, Replay};
 use options::{Scoring, Sequences};
@@ -127,11 +127,15 @@ impl Arguments {
         Ok(())
     }
 
-    fn model(&self, inputs: &Inputs, meter: &mut Meter) -> Result<Option<Model>, Error> {
+    fn model(
+        &self,
+        inputs: &Inputs,
+        recipe: Recipe,
+        meter: &mut Meter,
+    ) -> Result<Option<Model>, Error> {
         if self.train.is_empty() {
             return self.model.as_ref().map(|path| mining::load_model(path, meter)).transpose();
         }
-        let recipe = self.sequences.recipe(self.showing.names.clone());
         let model = inputs.train(self.train.clone(), recipe, &self.scoring.settings(), meter)?;
         if let Some(path) = &self.save_model {
             mining::replace(path, |file| model.write(file))?;
@@ -161,20 +165,23 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let inputs = Inputs { replay, nodes: showing.nodes.clone(), wish: arguments.sequences.wish() };
     let (mut marks, meter) = (marking.load()?, &mut Meter::new());
-    let mut model = arguments.model(&inputs, meter)?;
+    let recipe = arguments.sequences.recipe(showing.names.clone(), &marks);
+    let mut model = arguments.model(&inputs, recipe.clone(), meter)?;
     if arguments.inputs.is_empty() {
         return Ok(if meter.has_failed { crate::FAILED.into() } else { ExitCode::SUCCESS });
     }
-    let (study, summary) =
-        inputs.study(model.as_ref(), arguments.sequences.recipe(showing.names.clone()), meter)?;
+    let (study, summary) = inputs.study(model.as_ref(), recipe.clone(), meter)?;
     if model.is_none() {
         study.check_filters(meter);
     }
+    if !marks.is_empty() && !study.has_any(&marks) {
+        let note = Severity::Note.notice("no sequence here has a mark");
+        meter.notice(note.help("a mark is for the cut and the filters that it was made with"));
+    }
 
     let mut settings = arguments.scoring.settings();
-    // The scores are then those of the vectors.
-    if arguments.vectors.is_some() && settings.depths.is_empty() {
-        settings.depths.push(settings.vector_depth());
+    if arguments.vectors.is_some() {
+        settings.fit_to_vectors();
     }
     let extent = Extent {
         top: arguments.top.unwrap_or(TOP),
@@ -197,6 +204,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         })?;
     }
     let mut round = rank(&marks, extent, meter);
+    if recipe.cut.is_some() && round.totals.cut.is_none() && arguments.save_model.is_none() {
+        notice(&Severity::Warning.notice("--cut does nothing to a file of sequences"));
+    }
     show_changes(&round, showing.format, &mut printer).map_err(Error::View)?;
     if marking.interactive {
         while marking.ask(&study, &round, &mut marks, &mut printer)? == Outcome::Again {

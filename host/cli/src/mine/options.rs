@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 use motetrace_formats::sequences::Wish;
-use motetrace_mine::{Cut, MAX_DEPTH, Method, Recipe, Settings};
+use motetrace_mine::{Cut, MAX_DEPTH, Marks, Method, Recipe, Settings};
 use std::ops::RangeInclusive;
 
 #[derive(Args)]
@@ -30,10 +30,11 @@ pub struct Sequences {
 
 impl Sequences {
     /// `names` are the only events to keep.
-    pub fn recipe(&self, names: Vec<String>) -> Recipe {
+    pub fn recipe(&self, names: Vec<String>, marks: &Marks) -> Recipe {
         let Self { collapse, merge, .. } = *self;
         Recipe {
             cut: self.cut.clone(),
+            cut_of_marks: marks.cut(),
             names,
             ignored: self.ignore.clone(),
             collapse,

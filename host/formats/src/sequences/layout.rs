@@ -135,8 +135,8 @@ pub fn detect(
         line::excerpt(first.unwrap_or_default().1)
     };
     let unclear = |cause| {
-        let help =
-            "pass --column with a column's name or number, or --lines if each line is one sequence";
+        let help = "pass --column with a column's name or number, or --lines if each line is one \
+             sequence; for a log of text, pass --pattern NAME=REGEX";
         Error {
             place: name.into(),
             cause: format!("{cause}; its first row is `{}`", first_row()),
@@ -154,7 +154,10 @@ pub fn detect(
     }
 
     let is_log = matches!(log::detect(start, true), Detection::Log(_));
-    if let Some((layout, names)) = header(&lines, &COLUMNS) {
+    // A lone word further down is more likely a short sequence.
+    let is_header =
+        |(layout, names): &(Layout, Cells)| names.len() > 1 || layout.heading == lines[0].0;
+    if let Some((layout, names)) = header(&lines, &COLUMNS).filter(is_header) {
         let is_long = is_log && names.iter().any(|name| EVENT_COLUMNS.contains(&&*key(name)));
         let column = layout.column.as_ref().map(|column| (column.delimiter, column.place));
         let mut below = lines.iter().filter(|(number, _)| *number > layout.heading);
@@ -164,7 +167,9 @@ pub fn detect(
                 cells => Some(events(cells.get(place)?).nth(1).is_some()),
             }) == Some(true)
         };
-        if !is_long && below.any(has_list) {
+        // The first row may be longer than what is looked at.
+        let has_no_row = lines.last().is_some_and(|(number, _)| *number == layout.heading);
+        if !is_long && (below.any(has_list) || (has_no_row && lines.len() == 1)) {
             return Ok(Some(layout));
         }
     }

@@ -19,13 +19,22 @@ pub struct Error {
     help: &'static str,
 }
 
-/// The names in a line or a cell, also if that is a list such as `['E5', 'E22']`.
+/// The names in a line or a cell, after any label such as `blk_1:`. In a list such as
+/// `['E5', 'radio on']` a name may have spaces.
 fn events(text: &str) -> impl Iterator<Item = &str> {
-    let words = text
-        .split(|c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '\x1A' | '\u{feff}'));
+    let labelled = text.split_once(char::is_whitespace).filter(|(first, _)| first.ends_with(':'));
+    let text = labelled.map_or(text, |(_, rest)| rest);
     let is_list = text.trim_start_matches([' ', '"']).starts_with('[');
-    let is_around = move |c| matches!(c, '"' | '\'') || is_list && matches!(c, '[' | ']');
-    words.map(move |word| word.trim_matches(is_around)).filter(|word| !word.is_empty())
+    let has_commas = is_list && (text.contains(',') || text.matches(['\'', '"']).count() == 2);
+    let is_between = move |c: char| {
+        matches!(c, ',' | ';' | '|' | '\x1A' | '\u{feff}') || (c.is_whitespace() && !has_commas)
+    };
+    let is_around = move |c: char| {
+        matches!(c, '"' | '\'') || c.is_whitespace() || is_list && matches!(c, '[' | ']')
+    };
+    text.split(is_between)
+        .map(move |word| word.trim_matches(is_around))
+        .filter(|word| !word.is_empty())
 }
 
 /// Nothing if a quote is still open.

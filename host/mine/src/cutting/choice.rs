@@ -155,7 +155,8 @@ impl Chooser<'_> {
             let factor = if is_busy && *pause >= RESTED { PRICE_OF_REST } else { TIE };
             trial.cost <= least + own * (factor - 1.0)
         });
-        tied.min_by_key(|it| (std::cmp::Reverse(it.0), it.1))
+        // Short pauses differ by chance, and the choice should not.
+        tied.min_by_key(|it| (std::cmp::Reverse(it.0.max(BUSY / 5)), it.1))
             .map(|(_, marker, trial)| (marker, trial))
     }
 

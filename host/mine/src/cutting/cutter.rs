@@ -1,57 +1,20 @@
 //! Follows one node, and gives each of its sequences when it is whole.
 
-use super::{Cut, MAX_EVENTS, Step};
+use super::{Cut, MAX_EVENTS, Role, Roles, Step};
 use crate::corpus::{Nanos, Position, UNTIMED};
-use crate::names::{Names, Symbol};
-use motetrace_events::Phase;
-use wildmatch::WildMatch;
+use crate::names::Symbol;
 
-/// A span that is never left is given up after so many more have been entered.
-const MAX_OPEN: usize = 64;
-/// A node has stopped if it is silent for so many times its longest pause,
+/// After so many sequences it is known what is usual for a node.
+const SETTLED: u64 = 10;
+/// A node has stopped if it is silent for so many times its longest pause.
 const STOPPED_FACTOR: u64 = 3;
-/// provided that it has come round so often.
-const STOPPED_ROUNDS: u64 = 10;
-
-/// What an event means for the cut.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Role {
-    /// Whether the filters let it through. A marker cuts either way.
-    pub is_kept: bool,
-    /// Whether it is a marker, or enters a span that is cut out.
-    pub begins: bool,
-    /// For the exit of such a span, its entry.
-    pub ends: Option<Symbol>,
-}
-
-/// The roles of all symbols.
-#[derive(Default)]
-pub struct Roles(pub Vec<Role>);
-
-impl Roles {
-    /// Adds those of the names that are new.
-    pub fn update(&mut self, cut: &Cut, names: &mut Names, keeps: impl Fn(&str) -> bool) {
-        while self.0.len() < names.len() {
-            let symbol = self.0.len() as Symbol;
-            let (text, (name, phase)) = (names.text(symbol), names.split(symbol));
-            let among =
-                |all: &[String], name| all.iter().any(|it| WildMatch::new(it).matches(name));
-            let mut role = Role { is_kept: keeps(name), ..Role::default() };
-            match (cut, phase) {
-                (Cut::Marker(all), Some(Phase::Exit)) => {
-                    role.begins = all.iter().any(|it| *it == **text)
-                }
-                (Cut::Marker(all), _) => role.begins = among(all, name) || among(all, text),
-                (Cut::Span(all), Some(Phase::Enter)) => role.begins = among(all, name),
-                (Cut::Span(all), Some(Phase::Exit)) if among(all, name) => {
-                    role.ends = Some(names.add(&format!(">{name}")));
-                }
-                _ => {}
-            }
-            self.0.push(role);
-        }
-    }
-}
+/// A node whose sequences are far shorter is stuck in a loop, which is shown in pieces so long.
+const RUNAWAY: usize = 1000;
+const FAR_SHORTER: usize = 8;
+/// A span has been left without its exit if it is entered so often again, and is not recursive,
+const MAX_REENTRIES: u32 = 16;
+/// or if so many are open.
+const MAX_OPEN: usize = 64;
 
 /// The sequences that were not given.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,10 +38,24 @@ struct Open {
     /// Where it begins in the events.
     start: usize,
     position: Position,
+    /// How often that span has been entered again.
+    reentries: u32,
+    /// How many events it had before the first time, and the last one's time.
+    before_reentry: Option<(usize, Nanos)>,
 }
 
 /// Takes a whole sequence.
 pub type Give<'a> = &'a mut dyn FnMut(Position, &[Symbol]);
+
+/// What a node's sequences have been like.
+#[derive(Default)]
+struct Habits {
+    sequences: u64,
+    longest: usize,
+    longest_pause: Nanos,
+    events: foldhash::HashSet<Symbol>,
+    is_recursive: bool,
+}
 
 #[derive(Default)]
 pub struct Cutter {
@@ -86,13 +63,16 @@ pub struct Cutter {
     open: Vec<Open>,
     events: Vec<Symbol>,
     begun: u64,
+    habits: Habits,
     /// Whether any event has come since the boot.
     is_under_way: bool,
     /// Whether a gap has come since the last event.
     is_after_gap: bool,
     has_had_gap: bool,
+    has_abandoned: bool,
+    /// Whether a sequence has been cut in two since the last marker.
+    is_runaway: bool,
     last: Nanos,
-    longest_pause: Nanos,
     quiet_until: Nanos,
     pub losses: Losses,
 }
@@ -104,7 +84,7 @@ impl Cutter {
                 self.event(cut, symbol, roles.0[symbol as usize], time, give)
             }
             Step::Quiet(time) => {
-                self.quiet_until = time;
+                self.quiet_until = self.quiet_until.max(time);
                 if !self.is_after_gap && self.is_over(cut, time) {
                     self.close(give);
                 }
@@ -122,17 +102,26 @@ impl Cutter {
         }
     }
 
-    /// The last sequence is whole only if the node has stopped for good, which is worth a look.
-    pub fn finish(&mut self, give: Give) {
+    /// The last sequence is given only if more events could not make it a usual one. If the node
+    /// has stopped, this returns the time of its last event.
+    pub fn finish(&mut self, give: Give) -> Option<Nanos> {
+        let is_settled = self.habits.sequences >= SETTLED;
         let silence = self.quiet_until.saturating_sub(self.last);
-        let has_stopped = self.begun >= STOPPED_ROUNDS
-            && silence > self.longest_pause.saturating_mul(STOPPED_FACTOR);
-        while let Some(open) = self.open.last_mut() {
-            if open.state == State::Whole && !has_stopped {
-                open.state = State::Headless;
+        let has_stopped = is_settled
+            && !self.is_after_gap
+            && silence > self.habits.longest_pause.saturating_mul(STOPPED_FACTOR);
+        while let Some(open) = self.open.last() {
+            let events = &self.events[open.start..];
+            let is_odd = events.len() > 2 * self.habits.longest
+                || events.iter().any(|event| !self.habits.events.contains(event));
+            let is_left = open.reentries > 0 && !self.habits.is_recursive;
+            if is_left || has_stopped || (is_settled && is_odd) {
+                self.abandon(self.open.len() - 1, give);
+            } else if let Some(open) = self.open.pop() {
+                self.count(open.state);
             }
-            self.close(give);
         }
+        has_stopped.then_some(self.last)
     }
 
     /// Whether time alone has ended the open sequence.
@@ -154,10 +143,9 @@ impl Cutter {
         let is_span = matches!(cut, Cut::Span(_));
         if (role.begins && !is_span) || self.is_over(cut, time) {
             self.close(give);
-        }
-        if self.open.len() == MAX_OPEN && role.begins {
-            let oldest = self.open.remove(0);
-            self.count(oldest.state);
+            self.is_runaway = false;
+        } else if role.begins {
+            self.enter(symbol, give);
         }
         if role.begins || (self.open.is_empty() && !is_span) {
             let state = match cut {
@@ -170,7 +158,8 @@ impl Cutter {
             self.begin(state, symbol, time);
         }
         if self.is_under_way && time != UNTIMED {
-            self.longest_pause = self.longest_pause.max(time.saturating_sub(self.last));
+            let pause = time.saturating_sub(self.last);
+            self.habits.longest_pause = self.habits.longest_pause.max(pause);
         }
         (self.is_under_way, self.is_after_gap, self.last) = (true, false, time);
         if role.is_kept && !self.open.is_empty() {
@@ -179,52 +168,85 @@ impl Cutter {
         if let Some(entry) = role.ends {
             self.leave(entry, give);
         }
-        let most = if let Cut::Events(count) = cut { *count } else { MAX_EVENTS };
-        if self.events.len() >= most {
-            self.chop(is_span, give);
+        match cut {
+            Cut::Events(count) if self.events.len() >= *count => self.close(give),
+            Cut::Events(_) => {}
+            _ if self.events.len() >= self.most_events() => {
+                self.is_runaway = !is_span;
+                self.abandon(0, give);
+            }
+            _ => {}
         }
+    }
+
+    fn most_events(&self) -> usize {
+        let is_brief =
+            self.habits.sequences >= SETTLED && self.habits.longest * FAR_SHORTER <= RUNAWAY;
+        if is_brief && self.open.len() == 1 { RUNAWAY } else { MAX_EVENTS }
     }
 
     fn begin(&mut self, state: State, entry: Symbol, time: Nanos) {
         self.begun += u64::from(state != State::Headless);
         let position = Position { index: self.begun, from: time, until: time };
-        self.open.push(Open { state, entry, start: self.events.len(), position });
+        let start = self.events.len();
+        self.open.push(Open { state, entry, start, position, reentries: 0, before_reentry: None });
+    }
+
+    fn enter(&mut self, entry: Symbol, give: Give) {
+        for open in self.open.iter_mut().filter(|open| open.entry == entry) {
+            open.reentries = open.reentries.saturating_add(1);
+            open.before_reentry.get_or_insert((self.events.len() - open.start, self.last));
+        }
+        let is_left = |open: &Open| open.reentries >= MAX_REENTRIES && !self.habits.is_recursive;
+        let oldest = (self.open.len() == MAX_OPEN).then_some(0);
+        if let Some(place) = self.open.iter().position(is_left).or(oldest) {
+            self.has_abandoned = true;
+            self.abandon(place, give);
+        }
     }
 
     fn leave(&mut self, entry: Symbol, give: Give) {
         let Some(place) = self.open.iter().rposition(|open| open.entry == entry) else {
+            self.habits.is_recursive |= self.has_abandoned && !self.has_had_gap;
             return self.count(if self.has_had_gap { State::Damaged } else { State::Headless });
         };
-        for never_left in self.open.split_off(place + 1) {
-            self.count(never_left.state);
+        while self.open.len() > place + 1 {
+            self.abandon(self.open.len() - 1, give);
         }
+        let open = &self.open[place];
+        self.habits.is_recursive |= open.reentries > 0 && open.state == State::Whole;
         self.close(give);
     }
 
-    /// Ends the outermost sequence, which has as many events as one may have.
-    fn chop(&mut self, is_span: bool, give: Give) {
-        if !is_span {
-            return self.close(give);
-        }
-        let mut inner = self.open.split_off(1);
-        let kept =
-            self.events[inner.first().map_or(self.events.len(), |open| open.start)..].to_vec();
-        inner.iter_mut().for_each(|open| open.start -= self.events.len() - kept.len());
-        self.close(give);
-        (self.open, self.events) = (inner, kept);
+    /// Ends a sequence that has not come to its end: a span, where it was entered again.
+    fn abandon(&mut self, place: usize, give: Give) {
+        let open = self.open.remove(place);
+        let early = open.before_reentry.filter(|_| !self.habits.is_recursive);
+        let (length, until) = early.unwrap_or((self.events.len() - open.start, self.last));
+        self.end(&open, length, until, give);
     }
 
     /// Ends the innermost sequence.
     fn close(&mut self, give: Give) {
-        let Some(Open { state, start, position, .. }) = self.open.pop() else { return };
-        match (state, &self.events[start..]) {
+        let Some(open) = self.open.pop() else { return };
+        let events = &self.events[open.start..];
+        if open.state == State::Whole && !self.is_runaway {
+            self.habits.sequences += 1;
+            self.habits.longest = self.habits.longest.max(events.len());
+            self.habits.events.extend(events);
+        }
+        self.end(&open, events.len(), self.last, give);
+    }
+
+    fn end(&mut self, open: &Open, length: usize, until: Nanos, give: Give) {
+        match (open.state, &self.events[open.start..][..length]) {
             (State::Whole, []) => {}
-            (State::Whole, events) => give(Position { until: self.last, ..position }, events),
-            _ => self.count(state),
+            (State::Whole, events) => give(Position { until, ..open.position }, events),
+            (state, _) => self.count(state),
         }
-        if self.open.is_empty() {
-            self.events.clear();
-        }
+        let unused = self.open.first().map_or(self.events.len(), |open| open.start);
+        self.events.drain(..unused);
+        self.open.iter_mut().for_each(|open| open.start -= unused);
     }
 
     fn count(&mut self, state: State) {

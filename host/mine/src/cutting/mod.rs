@@ -2,12 +2,16 @@
 
 mod choice;
 mod cutter;
+mod roles;
 mod steps;
 
 pub use choice::choose;
-pub use cutter::{Cutter, Losses, Role, Roles};
+pub use cutter::{Cutter, Losses};
+pub use roles::{Role, Roles};
 pub use steps::{Reader, Step};
 
+use crate::corpus::{Nanos, Stream};
+use motetrace_events::{Notice, Severity};
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -29,6 +33,23 @@ pub enum Cut {
 
 /// A longer sequence is cut in two, so that a node that never comes round again is still seen.
 pub const MAX_EVENTS: usize = 65_536;
+
+/// So many nodes that have stopped are named.
+const MAX_NAMED: usize = 5;
+
+/// Of the nodes that have stopped, each with the time of its last event.
+pub fn stop_warning(mut stopped: Vec<(Nanos, &Stream)>) -> Option<Notice> {
+    stopped.sort_by_key(|(time, _)| *time);
+    let name = |(time, stream): &(Nanos, &Stream)| {
+        Some(format!("node {} at {:.6}", stream.node.as_ref()?, *time as f64 / 1e9))
+    };
+    let mut named = Vec::from_iter(stopped.iter().take(MAX_NAMED).filter_map(name));
+    named
+        .extend((stopped.len() > MAX_NAMED).then(|| format!("{} more", stopped.len() - MAX_NAMED)));
+    let message =
+        format!("in {}, events stop for good on {}", stopped.first()?.1.input, named.join(", "));
+    Some(Severity::Warning.notice(message))
+}
 
 impl FromStr for Cut {
     type Err = String;

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 /// Sources share their points, but one that does not must not fill the memory.
 const MAX_REMEMBERED: usize = 1 << 17;
+/// The records of a run's last moments are still on the mote when it ends.
+const BACKLOG: Nanos = 250_000_000;
 
 /// What a node did next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +30,8 @@ fn nanos(time: Duration) -> Nanos {
 #[derive(Default)]
 pub struct Reader {
     pub streams: Vec<Stream>,
+    /// How many lines of text were no events.
+    pub texts: usize,
     /// The only ones that count, if there are any.
     nodes: Vec<Node>,
     run: usize,
@@ -72,8 +76,10 @@ impl Reader {
         let silent = self.current.drain().filter(|(node, _)| is_silent(node));
         let mut silent = Vec::from_iter(silent.map(|(_, stream)| stream));
         silent.sort_unstable();
-        steps.extend(silent.into_iter().map(|stream| (stream, Step::Quiet(self.now))));
+        let end = self.now.saturating_sub(if self.is_log { 0 } else { BACKLOG });
+        steps.extend(silent.into_iter().map(|stream| (stream, Step::Quiet(end))));
         self.lossless.clear();
+        self.is_log = false;
         (self.run, self.input, self.now) = (self.run + 1, input.into(), 0);
     }
 
@@ -111,7 +117,8 @@ impl Reader {
             }
             Kind::Gap(_) => steps.push((stream, Step::Gap)),
             Kind::Boot(_) => steps.push((stream, Step::Boot)),
-            Kind::Text(_) | Kind::Packet(_) => {}
+            Kind::Text(_) => self.texts += 1,
+            Kind::Packet(_) => {}
         }
     }
 }

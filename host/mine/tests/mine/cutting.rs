@@ -1,5 +1,6 @@
-use crate::{cut, listing, mine, traced};
-use motetrace_mine::{Cut, Recipe, Study};
+use crate::{cut, listing, mine, outputs, rank, traced};
+use motetrace_events::{Fact, Node, Output};
+use motetrace_mine::{Collector, Cut, Recipe, Study};
 
 /// The sequences, and how many were set aside and unfinished.
 fn pieces(trace: &str, how: &str) -> (Vec<String>, u64, u64) {
@@ -28,6 +29,46 @@ fn each_node_is_cut_by_itself() {
 fn a_span_has_all_that_happens_within_it() {
     expect("x >f a >g <g <f x >f <f >f", "span:f", &["1x >f a >g <g <f", "1x >f <f"], 0, 1);
     expect(">f a >f b <f <f", "span:f", &["1x >f a >f b <f <f", "1x >f b <f"], 0, 0);
+}
+
+#[test]
+fn a_span_that_is_never_left_ends_where_it_is_entered_again() {
+    for later in [2, 40] {
+        let trace = format!(">f a <f >f oops {}", ">f a <f ".repeat(later));
+        expect(&trace, "span:f", &[&format!("{}x >f a <f", later + 1), "1x >f oops"], 0, 0);
+    }
+    expect(&">f a ".repeat(100), "span:f", &["99x >f a"], 0, 1);
+    expect(">f >g a <f", "span:f,g", &["1x >f >g a <f", "1x >g a <f"], 0, 0);
+}
+
+#[test]
+fn a_tail_counts_only_if_nothing_could_make_it_usual() {
+    let rounds = "go a b ".repeat(20);
+    let tail = |tail: &str| pieces(&format!("{rounds} {tail}"), "marker:go").0[1..].to_vec();
+    assert_eq!(tail("go a"), [""; 0]);
+    assert_eq!(tail("go a panic"), ["1x go a panic"]);
+    assert_eq!(tail("go a b a b a b"), ["1x go a b a b a b"]);
+    assert_eq!(tail("go a panic GAP"), [""; 0]);
+    // A loop is shown in pieces, so that a live run need not wait for its end.
+    let pieces = tail(&format!("go {}", "a ".repeat(3500)));
+    assert_eq!(
+        Vec::from_iter(pieces.iter().map(|it| (&it[..2], it.split(' ').count() - 1))),
+        [("1x", 1000), ("2x", 1000), ("1x", 501)]
+    );
+}
+
+#[test]
+fn a_node_has_stopped_only_if_it_is_silent_for_longer_than_its_backlog_may_take() {
+    let run = |silence: usize| {
+        let (mut collector, mut notices) = (Collector::default(), Vec::new());
+        collector.take(&Output::Fact(Fact::Node { node: Node::Id(1), lossless: true }));
+        let trace = format!("{} go a @2 {} go", "go a b ".repeat(20), ". ".repeat(silence));
+        outputs(&trace).iter().for_each(|output| collector.take(output));
+        let study = Study::new("run", collector, cut("marker:go"), &mut notices).unwrap();
+        let has_warned = notices.iter().any(|it| it.message.contains("on node 1 at 0.062000"));
+        (listing(&rank(&study, &Default::default())).len(), has_warned)
+    };
+    assert_eq!([run(2), run(3)], [(1, false), (2, true)]);
 }
 
 #[test]

@@ -9,10 +9,14 @@ fn marked(marks: &Marks, trace: &str, recipe: Recipe) -> Mining {
     study(traced(trace), recipe).rank(basis, marks, ALL, &mut Vec::new())
 }
 
+fn add(marks: &mut Marks, mark: Mark, events: &str) {
+    let study = study(traced(&format!("{events} go")), cut("marker:go"));
+    marks.add(mark, &study, &events.split(' ').map(Into::into).collect());
+}
+
 fn marks(all: &[(Mark, &str)]) -> Marks {
     let mut marks = Marks::default();
-    all.iter()
-        .for_each(|(mark, events)| marks.add(*mark, events.split(' ').map(Into::into).collect()));
+    all.iter().for_each(|&(mark, events)| add(&mut marks, mark, events));
     Marks::read("marks.toml", marks.text()).unwrap()
 }
 
@@ -37,13 +41,26 @@ fn the_last_mark_counts() {
 }
 
 #[test]
-fn a_mark_holds_under_other_options_but_never_hides_a_bug() {
-    let other =
-        Recipe { ignored: vec!["tick".into()], collapse: true, merge: true, ..cut("marker:go") };
-    let harmless = [(Mark::Harmless, "go c c tick"), (Mark::Harmless, "go a b")];
-    assert_eq!(listing(&marked(&marks(&harmless), TRACE, other.clone())), ["1x go d"]);
-    let alike = marks(&[(Mark::Bug, "go c"), harmless[0]]);
-    assert_eq!(marked(&alike, TRACE, other).totals.harmless, 0);
+fn a_mark_is_for_exactly_its_events_merged_or_not() {
+    let other = Recipe { collapse: true, merge: true, ..cut("marker:go") };
+    let marks = marks(&[(Mark::Harmless, "go a b"), (Mark::Harmless, "go d d")]);
+    assert_eq!(listing(&marked(&marks, TRACE, other)), ["1x go c tick", "1x go d"]);
+}
+
+#[test]
+fn the_cut_of_the_marks_is_chosen_where_it_fits() {
+    let recipe = Recipe { cut_of_marks: marks(&[(Mark::Bug, "go d")]).cut(), ..Recipe::default() };
+    let chosen = |round: &str| {
+        marked(&Marks::default(), &round.repeat(30), recipe.clone()).totals.cut.unwrap()
+    };
+    assert_eq!([chosen("wake go a . "), chosen("wake a . ")], ["marker:go", "marker:wake"]);
+}
+
+#[test]
+fn a_change_stays_when_the_old_sequences_are_harmless() {
+    let trace = "go a ".repeat(30) + &"go b ".repeat(90);
+    let changes = marked(&marks(&[(Mark::Harmless, "go a")]), &trace, cut("marker:go")).changes;
+    assert_eq!((changes[0].at.index, changes[0].former.count), (31, 30));
 }
 
 #[test]
@@ -56,7 +73,7 @@ fn all_may_be_harmless() {
 fn a_file_of_version_1_opens_and_keeps_its_comments() {
     let stored = include_str!("../stored/marks-1.toml");
     let mut marks = Marks::read("marks.toml", stored).unwrap();
-    marks.add(Mark::Harmless, vec!["go".into(), "a\"\\".into()]);
+    add(&mut marks, Mark::Harmless, "go a\"\\");
     assert!(marks.text().starts_with(stored));
     let marks = Marks::read("marks.toml", marks.text()).unwrap();
     let round = marked(&marks, &format!("go a\"\\ {TRACE}"), cut("marker:go"));
@@ -69,5 +86,6 @@ fn a_mistake_in_the_file_is_shown_at_its_place() {
     let refusal = |text| Marks::read("marks.toml", text).err().unwrap().to_string();
     assert!(refusal("[[mark]]\nis = \"fine\"\nevents = []").contains("marks.toml:2"));
     assert!(refusal("[[mark]]\nis = \"bug\"\nevent = []").contains("marks.toml:3"));
+    assert!(refusal("[[mark]]\nis = \"bug\"\nevents = []\ncut = \"go\"").contains("marks.toml:4"));
     assert!(refusal("version = 2\nmore = 1").contains("update motetrace"));
 }

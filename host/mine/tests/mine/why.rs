@@ -35,3 +35,11 @@ fn one_fault_is_not_compared_with_another() {
         assert_eq!(anomaly.why.as_ref().unwrap().nearest.as_ref().unwrap().count, 40);
     }
 }
+
+#[test]
+fn the_nearest_may_be_a_small_share_of_all_and_the_usual_has_nothing_unusual() {
+    let trace = format!("{} {} go x z go", "go a a b ".repeat(300), "go x y z ".repeat(20));
+    let ranked = mine(&trace, cut("marker:go")).anomalies;
+    let why = |count| ranked.iter().find(|it| it.count == count).unwrap().why.clone().unwrap();
+    assert_eq!((why(1).nearest.unwrap().count, why(300).transition), (20, None));
+}
