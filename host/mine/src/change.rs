@@ -21,6 +21,8 @@ const EVIDENCE: f64 = 8.0;
 const LEAST_EFFECT: f64 = 0.3;
 /// Fewer sequences are an episode, which the ranking shows.
 const SHORTEST: usize = 8;
+/// A pair is new if it has become so many times commoner.
+const EMERGING: f64 = 10.0;
 
 struct Finder<'a> {
     corpus: &'a Corpus,
@@ -86,16 +88,24 @@ impl Finder<'_> {
         best.filter(|best| best.evidence > EVIDENCE + (length as f64 * kinds as f64).ln())
     }
 
-    /// A change may begin within the last sequence of the old kind. That then has a pair which none
-    /// before it has, and most after it do.
+    /// Sequences next to the best place may fit both sides, or be half of each. If a pair was rare
+    /// before and is in most sequences after, the change begins where that first comes.
     fn onset(&self, instances: &[&Instance], at: usize) -> usize {
-        let Some((last, old)) = instances[..at].split_last() else { return at };
-        let count = |all: &[&Instance], sign| all.iter().filter(|it| self.has(it, sign)).count();
-        let is_new = |&sign: &Gram| {
-            count(old, sign as usize) == 0
-                && 2 * count(&instances[at..], sign as usize) > instances.len() - at
-        };
-        at - usize::from(self.signs[last.pattern as usize].iter().any(is_new))
+        let (old, new) = instances.split_at(at.saturating_sub(1));
+        let mut counts = HashMap::<Gram, [f64; 2]>::default();
+        for (side, instances) in [old, new].into_iter().enumerate() {
+            let signs = instances.iter().flat_map(|it| &self.signs[it.pattern as usize]);
+            signs.for_each(|&sign| counts.entry(sign).or_default()[side] += 1.0);
+        }
+        let shares = counts.into_iter().map(|(sign, [before, after])| {
+            (sign, (before + 0.5) / old.len() as f64, after / new.len() as f64)
+        });
+        let risen = shares.filter(|&(_, before, after)| after > (EMERGING * before).max(0.5));
+        let newest = risen.max_by(|a, b| (a.2 / a.1).total_cmp(&(b.2 / b.1)).then(b.0.cmp(&a.0)));
+        let first = newest.and_then(|(sign, ..)| {
+            new.iter().take(SHORTEST).position(|it| self.has(it, sign as usize))
+        });
+        first.map_or(at, |first| old.len() + first)
     }
 
     /// Adds the splits within `range`, in order.

@@ -125,20 +125,22 @@ impl Explainer {
         Self { usual: ngrams.usual_followers(), ngrams, normal, sequences: sample.total() }
     }
 
-    /// It is compared only with the normal patterns that `may_compare` allows.
+    /// `count` is how often it has occurred, and `is_less_suspect` is asked of other patterns.
     pub fn explain(
         &self,
         events: &[Symbol],
         count: u64,
         names: &Names,
-        may_compare: impl Fn(usize) -> bool,
+        is_less_suspect: impl Fn(usize) -> bool,
     ) -> Why {
         let mut involved = Vec::new();
         let transition = self.transition(events, names, &mut involved);
         let own = sorted(events);
-        let others = self.normal.iter().filter(|it| it.events != events && may_compare(it.pattern));
-        let is_normal = |it: &&Normal| it.is_within_share || it.count / MUCH_COMMONER >= count;
-        let mut others = Vec::from_iter(others.filter(is_normal));
+        let is_normal = |it: &&Normal| {
+            (it.is_within_share && is_less_suspect(it.pattern)) || it.count / MUCH_COMMONER >= count
+        };
+        let mut others =
+            Vec::from_iter(self.normal.iter().filter(is_normal).filter(|it| it.events != events));
         others.sort_by_cached_key(|normal| unshared(&normal.sorted, &own));
         let edits = |normal: &Normal| {
             diff(&normal.events, events).iter().filter(|it| it.0 != Side::Both).count()

@@ -7,6 +7,7 @@
 
 mod change;
 mod collector;
+mod combining;
 mod corpus;
 mod cutting;
 mod error;

@@ -39,7 +39,7 @@ impl Method {
     /// A deep SVM sees a wrong order, but only a flat one sees that a sequence lacks something.
     fn default_depths(self, is_trained: bool) -> &'static [usize] {
         match self {
-            Self::Svm if !is_trained => &[0, 1, 2, 3, 4, 5],
+            Self::Svm if !is_trained => &[0, 4],
             Self::Svm | Self::Surprisal => &[USUAL_DEPTH],
             Self::Neighbours => &[0],
         }

@@ -1,5 +1,6 @@
 //! One round: scores a study's sequences, orders them and explains the first.
 
+use crate::combining::{combine, most_suspect_first};
 use crate::corpus::Sample;
 use crate::explain::Explainer;
 use crate::libsvm::Alphabet;
@@ -10,8 +11,6 @@ use motetrace_events::{Anomaly, Mined, Mining, Occurrence, Scoring};
 
 /// Of one sequence.
 const MAX_OCCURRENCES: usize = 1000;
-/// How many sequences of each method count in full, when methods are combined.
-const AT_FULL_WEIGHT: usize = 3;
 
 /// What sequences are compared with.
 pub enum Basis<'a> {
@@ -30,46 +29,6 @@ pub struct Extent {
     pub is_limit: bool,
     /// Whether every sequence is listed.
     pub all: bool,
-}
-
-fn most_suspect_first(sample: Sample, score: impl Fn(usize) -> f64) -> Vec<usize> {
-    let mut order = Vec::from_iter(sample.iter().map(|(pattern, ..)| pattern));
-    order.sort_by(|&a, &b| score(a).total_cmp(&score(b)));
-    order
-}
-
-/// In standard deviations from the mean of all sequences. One method's outliers may all be far out,
-/// so beyond its first few they count half, then a third, and so on.
-fn standardised(sample: Sample, scores: &[f64]) -> Vec<f64> {
-    let mean_of = |term: &dyn Fn(f64) -> f64| {
-        let terms = sample.iter().map(|(pattern, _, count)| count as f64 * term(scores[pattern]));
-        terms.sum::<f64>() / sample.total() as f64
-    };
-    let order = most_suspect_first(sample, |pattern| scores[pattern]);
-    let (mut standard, mut before) = (vec![0.0; scores.len()], 0);
-    let mean = mean_of(&|score| score);
-    let deviation = mean_of(&|score| (score - mean).powi(2)).sqrt();
-    for equals in order.chunk_by(|&a, &b| scores[a] == scores[b]) {
-        if equals.len() < order.len() && deviation > 0.0 {
-            let distance = (scores[equals[0]] - mean) / deviation;
-            let value = distance.max(distance / (before / AT_FULL_WEIGHT + 1) as f64);
-            equals.iter().for_each(|&pattern| standard[pattern] = value);
-        }
-        before += equals.len();
-    }
-    standard
-}
-
-/// With several methods or depths, a sequence is as suspect as the one that finds it most so.
-fn combine(sample: Sample, all: Vec<Vec<f64>>) -> Vec<Judgement> {
-    let several = if all.len() > 1 { &all[..] } else { &[] };
-    let standard = Vec::from_iter(several.iter().map(|scores| standardised(sample, scores)));
-    let judgement = |pattern: usize| Judgement {
-        score: standard.iter().map(|it| it[pattern]).reduce(f64::min).unwrap_or(all[0][pattern]),
-        scores: several.iter().map(|it| it[pattern]).collect(),
-        flagged: false,
-    };
-    (0..sample.counts.len()).map(judgement).collect()
 }
 
 impl Study {

@@ -59,6 +59,10 @@ fn of_kind<'a>(rows: &'a [Value], kind: &'a str) -> impl Iterator<Item = &'a Val
     rows.iter().filter(move |row| row["kind"] == kind)
 }
 
+fn first_bug(run: &Run, rows: &[Value]) -> usize {
+    of_kind(rows, "sequence").take_while(|it| !run.has_bug_at(it)).count() + 1
+}
+
 fn defaults(case: Case, run: &Run, fixed: &Run) -> Result<Vec<Row>> {
     let row = |metric, value: usize| Row {
         subject: OURS,
@@ -81,10 +85,15 @@ fn defaults(case: Case, run: &Run, fixed: &Run) -> Result<Vec<Row>> {
             of_kind(&found, "change").find(|it| run.bugs.iter().any(|bug| it["node"] == bug.node));
         rows.push(row("seeds_missed", usize::from(!change.is_some_and(|it| run.has_bug_at(it)))));
     } else {
-        let above = of_kind(&found, "sequence").take_while(|it| !run.has_bug_at(it)).count();
+        let rank = first_bug(run, &found);
+        rows.extend([row("seeds_missed", usize::from(rank > FIRST)), row("worst_rank", rank)]);
+    }
+    if case == Case::WrongAck {
+        // The cut that a person would more likely choose.
+        let rank = first_bug(run, &mine(run, &["--all", "--cut", "marker:received,round"])?);
         rows.extend([
-            row("seeds_missed", usize::from(above >= FIRST)),
-            row("worst_rank", above + 1),
+            row("seeds_missed_by_round", usize::from(rank > FIRST)),
+            row("worst_rank_by_round", rank),
         ]);
     }
     Ok(rows)

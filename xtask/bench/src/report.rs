@@ -32,7 +32,7 @@ pub fn tables(output: &mut impl Write, rows: &[Row], limits: &[Limit]) -> io::Re
     let subjects = distinct(rows.iter().map(|row| row.subject));
     let mut line = |metric: &str, case: &str, cells: Vec<String>| {
         let cells = String::from_iter(cells.iter().map(|cell| format!(" {cell:>11} |")));
-        writeln!(output, "| {metric:21} | {case:7} |{cells}")
+        writeln!(output, "| {metric:22} | {case:12} |{cells}")
     };
     let titles = ["limit"].iter().chain(&subjects);
     line("metric", "case", titles.clone().map(|title| title.to_string()).collect())?;

@@ -74,7 +74,7 @@ pub struct Scoring {
         ignore_case = true
     )]
     methods: Vec<MethodName>,
-    /// Events of context, as in 3, 1,4 or 0-5 [default: 0-5 for an SVM with no --train, 0 for
+    /// Events of context, as in 3, 1,4 or 0-5 [default: 0,4 for an SVM with no --train, 0 for
     /// neighbours, or else 2]
     #[arg(long = "depth", value_name = "D", value_delimiter = ',', value_parser = depths)]
     depths: Vec<RangeInclusive<usize>>,

@@ -34,6 +34,13 @@ fn a_fault_that_strikes_in_the_middle_of_a_round_starts_there() {
 }
 
 #[test]
+fn what_happens_before_and_after_alike_is_not_the_start() {
+    let [old, new] =
+        ["done", "fail"].map(|end| (format!("go send {end} ").repeat(9) + "go lost ").repeat(6));
+    assert_eq!(places(&format!("{old} go lost {new}")), [62]);
+}
+
+#[test]
 fn a_fault_that_passes_has_two_changes() {
     let rng = &mut fastrand::Rng::with_seed(1);
     let trace = [rounds(rng, 100, 0.0), rounds(rng, 40, 1.0), rounds(rng, 100, 0.0)].concat();

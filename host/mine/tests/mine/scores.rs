@@ -130,3 +130,10 @@ fn with_several_depths_each_ones_most_suspect_is_near_the_top() {
         assert_eq!(same.scores[place], alone.score);
     }
 }
+
+#[test]
+fn by_default_an_oddity_that_recurs_is_above_one_that_may_be_chance() {
+    let study = of_lines(&[(200, "a b c"), (1, "a x b c"), (4, "a y b c")]);
+    assert_eq!(rank(&study, &by(Method::Svm, 4)).anomalies[0].count, 1);
+    assert_eq!(rank(&study, &Settings::default()).anomalies[0].count, 4);
+}
