@@ -14,24 +14,35 @@ const C_FLAGS: [(&str, &str); 6] = [
     ("tests/end_to_end/network/steady.c", "-DPERIOD=100"),
     ("tests/end_to_end/radio/node.c", "-DMOTETRACE_TRANSPORT=radio -DPAYLOAD=20"),
 ];
+const DENY: [&str; 3] = ["--", "-D", "warnings"];
 const PYTHON_TOOLS: &str = "xtask/requirements.txt";
 
 pub fn run() -> Result {
     setup::cargo_subcommand("fmt", "rustfmt")?;
     setup::cargo_subcommand("clippy", "clippy")?;
-    let deny = ["--", "-D", "warnings"];
-    c()?;
+    // The AVR's builds seldom use more than one core.
+    std::thread::scope(|scope| {
+        let firmware = scope.spawn(firmware);
+        let others = c().and_then(|()| host()).and_then(|()| scripts());
+        others.and(firmware.join().map_err(|_| "linting the firmware has crashed")?)
+    })
+}
+
+fn host() -> Result {
     check(&mut cargo(["fmt", "--all", "--check"]))?;
-    check(cargo(["clippy", "--locked", "--workspace", "--all-targets"]).args(deny))?;
+    check(cargo(["clippy", "--locked", "--workspace", "--all-targets"]).args(DENY))
+}
+
+fn firmware() -> Result {
     for workspace in WORKSPACES {
         eprintln!("in {workspace}:");
         check(cargo(["fmt", "--check"]).current_dir(root().join(workspace)))?;
-        check(avr::cargo_in(workspace, "clippy").args(deny))?;
+        check(avr::cargo_in(workspace, "clippy").args(DENY))?;
     }
     for example in ["sense", "surge"] {
         let (folder, logic) = (format!("examples/{example}"), format!("--package={example}-logic"));
         check(cargo(["fmt", "--check", &logic]).current_dir(root().join(&folder)))?;
-        check(avr::cargo_in(&folder, "clippy").arg("--all-targets").args(deny))?;
+        check(avr::cargo_in(&folder, "clippy").arg("--all-targets").args(DENY))?;
     }
     for board in ["iris", "uno", "mega2560"] {
         eprintln!("linting the example for {board}");
@@ -40,7 +51,7 @@ pub fn run() -> Result {
     for (feature, transport) in [("logging", "interrupt"), ("polled", "polled")] {
         let mut rig = avr::cargo_in("tests/firmware", "clippy");
         rig.env("MOTETRACE_TRANSPORT", transport).args(["--features", feature, "--bin", feature]);
-        check(rig.args(deny))?;
+        check(rig.args(DENY))?;
     }
     // Clippy passes over dependencies, and so over the half of the library that is for the AVR.
     let cases = [("defmt,panic-handler", "interrupt", "off"), ("defmt", "polled", "on")];
@@ -53,9 +64,12 @@ pub fn run() -> Result {
             library.arg(format!("--config=profile.release.{setting}"));
         }
         library.env("MOTETRACE_TRANSPORT", transport).env("MOTETRACE_STEERING", steering);
-        check(library.args(deny))?;
+        check(library.args(DENY))?;
     }
+    Ok(())
+}
 
+fn scripts() -> Result {
     check(Command::new("shellcheck").args(SCRIPTS).current_dir(root()))?;
     let cache = target().join("python/cache");
     for ruff in [&["check"][..], &["format", "--check"]] {
@@ -98,5 +112,13 @@ fn c_file(file: &str, flags: &[&str]) -> Result {
 
 fn check(command: &mut Command) -> Result {
     eprintln!("$ {}", line(command));
-    xtask::run(command)
+    // What it prints is held back, since another may be printing too.
+    let ended =
+        command.output().map_err(|error| format!("cannot run `{}`: {error}", line(command)))?;
+    let printed = String::from_utf8_lossy(&[ended.stdout, ended.stderr].concat()).into_owned();
+    if ended.status.success() {
+        Ok(())
+    } else {
+        Err(format!("`{}` failed:\n{printed}", line(command)).into())
+    }
 }
