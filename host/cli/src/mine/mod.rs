@@ -16,6 +16,7 @@ use motetrace_mine::{Basis, Extent, Marks, Model, Observer, Recipe};
 use motetrace_pipeline::mining::{self, Inputs};
 use motetrace_pipeline::{Error, Replay};
 use options::{Scoring, Sequences};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -100,31 +101,10 @@ impl Arguments {
             !self.inputs.is_empty() || self.narrowing.bounds().is_all(),
             "--since and --until narrow the INPUT, and not the good run\n  help: make a part of that with `motetrace cut`"
         );
-        // An earlier file of the same kind is replaced, but never a capture or anything else.
-        let is_vectors = |path: &Path| {
-            let mut start = [0; 16];
-            let length = std::fs::File::open(path)
-                .and_then(|mut file| std::io::Read::read(&mut file, &mut start));
-            length.is_ok() && start.starts_with(b"1 ") && start.contains(&b':')
-        };
-        let outputs: [(_, _, &dyn Fn(&Path) -> bool); 2] = [
-            (&self.vectors, "--vectors", &is_vectors),
-            (&self.save_model, "--save-model", &mining::is_model),
-        ];
-        for (path, flag, is_own) in outputs {
-            let Some(path) = path else { continue };
-            ensure!(
-                path != Path::new("-"),
-                "{flag} cannot go to standard output\n  help: give it the name of a file"
-            );
-            let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-            ensure!(
-                !has_content || is_own(path),
-                "{} is there, and holds something else\n  help: give {flag} another name",
-                path.display()
-            );
-        }
-        Ok(())
+        self.vectors.iter().try_for_each(|path| check_output("--vectors", path, is_vectors))?;
+        self.save_model
+            .iter()
+            .try_for_each(|path| check_output("--save-model", path, mining::is_model))
     }
 
     fn model(
@@ -147,6 +127,27 @@ impl Arguments {
         }
         Ok(Some(model))
     }
+}
+
+fn is_vectors(path: &Path) -> bool {
+    let mut start = [0; 16];
+    let length = std::fs::File::open(path).and_then(|mut file| file.read(&mut start));
+    length.is_ok() && start.starts_with(b"1 ") && start.contains(&b':')
+}
+
+/// An earlier file of the same kind is replaced, but never a capture or anything else.
+fn check_output(flag: &str, path: &Path, is_own: fn(&Path) -> bool) -> anyhow::Result<()> {
+    ensure!(
+        path != Path::new("-"),
+        "{flag} cannot go to standard output\n  help: give it the name of a file"
+    );
+    let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    ensure!(
+        !has_content || is_own(path),
+        "{} is there, and holds something else\n  help: give {flag} another name",
+        path.display()
+    );
+    Ok(())
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {

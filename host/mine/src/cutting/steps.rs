@@ -55,8 +55,8 @@ impl Reader {
         match output {
             Output::Item(item) => self.item(item, names, steps),
             Output::Fact(Fact::Run(beginning)) => {
-                let name = if self.input.is_empty() { &beginning.name } else { &*self.input };
-                self.begin(&name.to_owned(), steps);
+                let known = self.input.clone();
+                self.begin(if known.is_empty() { &beginning.name } else { &known }, steps);
                 self.is_log = beginning.is_log;
             }
             Output::Fact(Fact::Node { node, lossless: true }) => self.lossless.push(node.clone()),
