@@ -29,7 +29,12 @@ impl Filter {
     }
 
     /// Whether to show an item. Gaps and boots pass any name, since they bear on every event.
+    #[inline]
     pub fn shows(&mut self, item: &Item) -> bool {
+        (self.nodes.is_empty() && self.names.is_empty()) || self.matches(item)
+    }
+
+    fn matches(&mut self, item: &Item) -> bool {
         self.nodes.iter_mut().for_each(|(node, seen)| *seen |= *node == item.node);
         if !self.shows_node(&item.node) {
             return false;

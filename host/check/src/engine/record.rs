@@ -60,10 +60,11 @@ pub struct View {
     pub is_named: bool,
 }
 
-impl Record {
+impl Tap {
+    /// Whether a record with these values is that input.
     #[inline]
-    pub fn is(&self, tap: &Tap) -> bool {
-        match (tap.need, self.values.get(tap.view.start as usize)) {
+    pub fn fits(&self, values: &[Value]) -> bool {
+        match (self.need, values.get(self.view.start as usize)) {
             (Need::Nothing, _) => true,
             (Need::True, Some(Value::Bool(value))) => *value,
             (Need::True, Some(Value::Integer(value))) => *value != 0,
@@ -72,7 +73,9 @@ impl Record {
             (_, value) => value.is_some(),
         }
     }
+}
 
+impl Record {
     #[inline]
     pub fn field(&self, view: View, field: &Field) -> Datum {
         let (point, start) = (&self.shape.point, view.start as usize);

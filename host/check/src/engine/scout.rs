@@ -75,7 +75,7 @@ impl Engine {
     }
 
     pub(super) fn trails(&self, graph: &Graph, record: &Rc<Record>) -> Vec<Trail> {
-        let inputs = record.shape.taps.iter().filter(|tap| record.is(tap)).map(|tap| {
+        let inputs = record.shape.taps.iter().filter(|tap| tap.fits(&record.values)).map(|tap| {
             let trail =
                 Trail::new(tap.input, self.scopes[GLOBAL].keys[0].clone()).on(Some(record.node));
             Trail { record: Some((record.clone(), tap.view)), ..trail }

@@ -175,7 +175,7 @@ impl Engine {
         if record.is_first || self.is_troubled && !self.exists(graph, record.node).is_true() {
             self.make_exist(graph, NODES, record.node);
         }
-        for tap in record.shape.taps.iter().filter(|tap| record.is(tap)) {
+        for tap in record.shape.taps.iter().filter(|tap| tap.fits(&record.values)) {
             let carried = self.carry(Carried {
                 record: Some(record.clone()),
                 view: tap.view,

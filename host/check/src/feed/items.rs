@@ -33,7 +33,7 @@ impl Feed {
         let node = (*self.begun.get(usize::from(*id))?).filter(|_| is_plain)?;
         let (time, serial) = (self.graph.scale.ticks(item.time?), self.serial());
         let shape = self.shapes.of(&self.graph, &event.point);
-        if !shape.taps.is_empty() {
+        if shape.taps.iter().any(|tap| tap.fits(&event.values)) {
             let mut shared = self.engine.blank(shape);
             let record = Rc::make_mut(&mut shared);
             copy_values(&mut record.values, &event.values);
