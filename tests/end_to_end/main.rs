@@ -30,6 +30,7 @@ mod projects;
 mod radio;
 mod resets;
 mod simulation;
+mod stats;
 mod steering;
 mod surge;
 mod time;

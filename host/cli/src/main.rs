@@ -19,6 +19,7 @@ mod run;
 mod saving;
 mod signals;
 mod sim;
+mod stats;
 mod window;
 
 use clap::Parser;
@@ -41,6 +42,7 @@ enum Command {
     Ports(ports::Arguments),
     Replay(replay::Arguments),
     Check(check::Arguments),
+    Stats(stats::Arguments),
     Mine(mine::Arguments),
     Cut(cut::Arguments),
     Sim(sim::Arguments),
@@ -58,6 +60,7 @@ fn main() -> ExitCode {
         Command::Flash(arguments) => flash::run(arguments),
         Command::Ports(arguments) => ports::run(arguments),
         Command::Replay(arguments) => replay::run(arguments),
+        Command::Stats(arguments) => stats::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Mine(arguments) => mine::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),

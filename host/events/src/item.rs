@@ -82,6 +82,8 @@ pub struct Point {
     pub group: Option<String>,
     /// What reports it.
     pub origin: Origin,
+    /// What one of its records takes on the link, without framing. 0 if it has none.
+    pub record_bytes: u16,
 }
 
 /// What reports the events of a [`Point`].

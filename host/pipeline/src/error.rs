@@ -66,6 +66,8 @@ pub enum Error {
     #[error(transparent)]
     Mine(#[from] motetrace_mine::Error),
     #[error(transparent)]
+    Baseline(#[from] motetrace_stats::Error),
+    #[error(transparent)]
     Sequences(#[from] motetrace_formats::sequences::Error),
     #[error("cannot read {0}: {1}")]
     Read(String, capture::Error),

@@ -31,6 +31,7 @@ mod simulate;
 mod simulator;
 mod sources;
 mod splice;
+pub mod statistics;
 mod steering;
 mod store;
 mod stored;

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Enough to tell a file of sequences.
-const START_BYTES: u64 = 64 * 1024;
+pub(crate) const START_BYTES: u64 = 64 * 1024;
 
 /// Inputs, and how to read them.
 #[derive(Clone, Debug, Default)]
@@ -156,7 +156,7 @@ impl Inputs {
     }
 }
 
-fn text_of(path: &Path, limit: u64) -> Result<String, Error> {
+pub(crate) fn text_of(path: &Path, limit: u64) -> Result<String, Error> {
     let (file, mut bytes) = (Named::new(path.into()), Vec::new());
     file.unpack()?
         .stream

@@ -57,6 +57,10 @@ pub struct Firmware {
     pub clock_hz: Option<u32>,
 }
 
+const TICKS_BYTES: u16 = 2;
+/// A short id, the ticks and an address.
+const FUNCTION_BYTES: u16 = 5;
+
 struct Site {
     point: Arc<Point>,
     types: Vec<Type>,
@@ -78,7 +82,14 @@ impl Firmware {
                 Entry::Function(function) => {
                     functions.extend([Phase::Enter, Phase::Exit].map(|phase| {
                         let (name, level) = (function.name.into(), Some(LEVELS[0]));
-                        let point = Point { name, phase: Some(phase), level, ..Point::default() };
+                        let record_bytes = FUNCTION_BYTES;
+                        let point = Point {
+                            name,
+                            phase: Some(phase),
+                            level,
+                            record_bytes,
+                            ..Point::default()
+                        };
                         ((function.address, phase), Arc::new(point))
                     }));
                 }
@@ -145,6 +156,7 @@ fn site(entry: &table::TracePoint<'_>) -> Site {
         level: LEVELS.get(usize::from(entry.level)).copied(),
         group: Some(entry.group.to_owned()).filter(|group| !group.is_empty()),
         origin: Origin::Trace,
+        record_bytes: if entry.id > 0xff { 2 } else { 1 } + TICKS_BYTES + u16::from(entry.flash[0]),
     };
     Site { point: Arc::new(point), types, size: entry.flash[0] }
 }

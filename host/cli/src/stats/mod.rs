@@ -1,0 +1,181 @@
+mod tables;
+
+use crate::options::{Decoding, OutputFormat, Showing};
+use crate::printer::{self, notice};
+use crate::window::Narrowing;
+use anyhow::{bail, ensure};
+use motetrace_events::{Node, Severity, Summary, Verdict};
+use motetrace_formats::filter::Filter;
+use motetrace_formats::jsonl;
+use motetrace_formats::listing::Listing;
+use motetrace_pipeline::statistics::{News, Statistics};
+use motetrace_pipeline::{Error, Replay};
+use motetrace_stats::{Comparison, Flow, Flows};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+/// Count and time each trace point, compare that with an earlier run, or follow packets
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  motetrace stats run.mcap\n  \
+    motetrace stats run.mcap --baseline good.mcap --tolerance 2%\n  \
+    motetrace stats run.mcap --flow origin,seq")]
+#[command(mut_arg("nodes", |nodes| nodes.help("Show and compare only these nodes")))]
+#[command(mut_arg("names", |names| names.help("Show and compare only these names, in which * stands for anything")))]
+pub struct Arguments {
+    /// Captures or logs, gzipped or not, or - for standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Exit with status 1 if a span or a period has regressed since this run, or its JSONL from `stats`
+    #[arg(long, value_name = "FILE", conflicts_with = "flow")]
+    baseline: Option<PathBuf>,
+    /// By how much a mean may differ from the baseline's
+    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percent, requires = "baseline")]
+    tolerance: f64,
+    /// Follow the packets that these fields name; of several, the first is the origin
+    #[arg(long, value_name = "FIELD", value_delimiter = ',', conflicts_with_all = ["nodes", "names"])]
+    flow: Vec<String>,
+    /// The node at which a packet is delivered
+    #[arg(long, value_name = "NODE", default_value = "0", requires = "flow")]
+    sink: Node,
+    /// A packet that is not seen for so long is over
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = humantime::parse_duration, requires = "flow")]
+    timeout: Duration,
+    /// Firmware whose table the input does not hold
+    #[arg(long = "elf", value_name = "ELF")]
+    elfs: Vec<PathBuf>,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    #[command(flatten)]
+    showing: Showing,
+    #[command(flatten)]
+    decoding: Decoding,
+}
+
+/// A bare 5 or 0.05 could mean either, so the sign is needed.
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').and_then(|number| number.trim().parse::<f64>().ok());
+    number
+        .filter(|it| it.is_finite() && *it >= 0.0)
+        .map(|it| it / 100.0)
+        .ok_or("write a percentage, as in 5%")
+}
+
+pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments {
+        inputs,
+        baseline,
+        tolerance,
+        flow,
+        sink,
+        timeout,
+        elfs,
+        narrowing,
+        showing,
+        decoding,
+    } = arguments;
+    ensure!(
+        baseline.as_deref() != Some(Path::new("-")),
+        "the baseline cannot come from standard input\n  help: save it to a file"
+    );
+    let (as_captures, options, format) =
+        (decoding.as_captures(), decoding.options(), showing.format);
+    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let fields = Vec::from_iter(flow.iter().map(|field| field.trim().to_owned()));
+    let (mut has_failed, mut has_lost) = (false, false);
+    let mut tell = |news: News| match news {
+        News::Notice(given) => {
+            has_failed |= given.severity == Severity::Error;
+            notice(given);
+            Ok(())
+        }
+        News::Lost(lost) => {
+            has_lost = true;
+            tables::lost(format, &fields, &lost).map_err(|error| match error {
+                Error::View(cause) => cause,
+                other => io::Error::other(other.to_string()),
+            })
+        }
+    };
+    let filter = Filter::new(&showing.nodes, &showing.names)?;
+    let flows = (!fields.is_empty())
+        .then(|| Flows::new(Flow { fields: fields.clone(), sink: sink.clone(), timeout }));
+    let mut statistics = Statistics { filter, flows, tell: &mut tell };
+    let baseline = baseline.map(|path| statistics.baseline(&path, &replay)).transpose()?;
+    let (rows, mut summary) = statistics.of(&replay)?;
+    let Statistics { filter, flows, .. } = statistics;
+    filter.unmatched().for_each(|warning| notice(&warning));
+    summary.nodes.retain(|node, _| filter.shows_node(node));
+
+    let comparison = baseline.map(|baseline| baseline.compare(&rows, tolerance));
+    if let Some(flows) = &flows {
+        check_flows(flows, &fields, &sink)?;
+    }
+    let printed = match flows {
+        Some(flows) => {
+            part(format, has_lost).and_then(|()| tables::origins(format, &flows.origins()))
+        }
+        None => tables::points(format, &rows),
+    };
+    let printed = printed.and_then(|()| finish(format, &summary, comparison.as_ref()));
+    match (comparison, printed) {
+        (_, Ok(())) if has_failed => Ok(crate::FAILED.into()),
+        // A closed pipe must not pass a run that has regressed.
+        (Some(comparison), _) if comparison.verdict() != Verdict::Holds => {
+            Ok(printer::status(comparison.verdict()))
+        }
+        (_, printed) => Ok(printed.map(|()| ExitCode::SUCCESS)?),
+    }
+}
+
+fn check_flows(flows: &Flows, fields: &[String], sink: &Node) -> anyhow::Result<()> {
+    if let Some(others) = flows.other_fields() {
+        let help = match &others[..] {
+            [] => "give the events arguments, or for text name the groups of a --pattern".into(),
+            others => format!("events have the fields {}", others.join(", ")),
+        };
+        bail!("no event with a time has all of the fields {}\n  help: {help}", fields.join(", "));
+    }
+    ensure!(
+        flows.has_heard_sink(),
+        "nothing came from the sink, node {sink}\n  help: name the node where packets end with --sink"
+    );
+    Ok(())
+}
+
+/// Leaves a line between two parts of the text.
+fn part(format: OutputFormat, has_earlier: bool) -> Result<(), Error> {
+    if format == OutputFormat::Text && has_earlier {
+        writeln!(io::stdout()).map_err(Error::View)
+    } else {
+        Ok(())
+    }
+}
+
+fn finish(
+    format: OutputFormat,
+    summary: &Summary,
+    comparison: Option<&Comparison>,
+) -> Result<(), Error> {
+    let differences = comparison.map_or(&[][..], |it| &it.differences);
+    part(format, !differences.is_empty())?;
+    differences.iter().try_for_each(|it| tables::difference(format, it))?;
+    let mut totals = Vec::new();
+    match format {
+        OutputFormat::Text => Listing::new(false).summary(&mut io::stdout(), summary),
+        OutputFormat::Jsonl => jsonl::summary(&mut totals, summary, None, None),
+    }
+    .map_err(Error::View)?;
+    let mut object: serde_json::Value = serde_json::from_slice(&totals).unwrap_or_default();
+    let Some(comparison) = comparison else {
+        return if totals.is_empty() { Ok(()) } else { printer::row(format, "", &object) };
+    };
+    let (verdict, compared) = (comparison.verdict().name(), comparison.compared);
+    (object["verdict"], object["compared"]) = (verdict.into(), compared.into());
+    let text = match compared {
+        0 => format!("{verdict}: the baseline has no span and no regular period"),
+        _ => format!("{verdict}: {} of the baseline's {compared} times differ", differences.len()),
+    };
+    printer::row(format, &text, &object)
+}

@@ -1,0 +1,99 @@
+//! Reads runs for their statistics.
+
+use crate::mining::{START_BYTES, text_of};
+use crate::{Bounds, Error, Replay, View};
+use motetrace_events::{Event, Item, Kind, Notice, Output, Point, Summary};
+use motetrace_formats::filter::Filter;
+use motetrace_stats::{Baseline, Flows, Lost, Points, Row};
+use std::io;
+use std::path::Path;
+
+/// What is known before the end of the input.
+pub enum News<'a> {
+    /// Of the input.
+    Notice(&'a Notice),
+    /// A packet that was followed.
+    Lost(Lost),
+}
+
+/// Counts runs, and follows their packets if it is asked to.
+pub struct Statistics<'a> {
+    /// Of the rows that are wanted.
+    pub filter: Filter,
+    /// Of `--flow`.
+    pub flows: Option<Flows>,
+    /// Is told what happens.
+    pub tell: &'a mut dyn FnMut(News) -> io::Result<()>,
+}
+
+struct Counter<'a, 'b> {
+    statistics: &'a mut Statistics<'b>,
+    points: Points,
+    lost: Vec<Lost>,
+}
+
+impl Counter<'_, '_> {
+    fn tell_lost(&mut self) -> io::Result<()> {
+        self.lost.drain(..).try_for_each(|lost| (self.statistics.tell)(News::Lost(lost)))
+    }
+}
+
+impl View for Counter<'_, '_> {
+    fn begin_input(&mut self, _: &str) {
+        self.points.begin_run();
+        self.statistics.flows.iter_mut().for_each(|flows| flows.end_run(&mut self.lost));
+    }
+
+    fn show(&mut self, output: &Output) -> io::Result<()> {
+        let Statistics { filter, flows, tell } = &mut *self.statistics;
+        if let Output::Notice(notice) = output {
+            tell(News::Notice(notice))?;
+        }
+        self.points.take(output, matches!(output, Output::Item(item) if filter.shows(item)));
+        flows.iter_mut().for_each(|flows| flows.take(output, &mut self.lost));
+        self.tell_lost()
+    }
+
+    fn pause(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Statistics<'_> {
+    /// Reads all inputs.
+    pub fn of(&mut self, replay: &Replay) -> Result<(Vec<Row>, Summary), Error> {
+        let mut counter = Counter { statistics: self, points: Points::default(), lost: Vec::new() };
+        let summary = replay.run(&mut counter)?;
+        counter.begin_input("");
+        counter.tell_lost().map_err(Error::View)?;
+        Ok((counter.points.rows(), summary))
+    }
+
+    /// Reads what `stats` has printed, or else all of a run, as `replay` reads its own.
+    pub fn baseline(&mut self, path: &Path, replay: &Replay) -> Result<Baseline, Error> {
+        if !Baseline::is_one(&text_of(path, START_BYTES).unwrap_or_default()) {
+            let replay =
+                Replay { inputs: vec![path.into()], bounds: Bounds::default(), ..replay.clone() };
+            return Ok(Baseline(self.of(&replay)?.0));
+        }
+        let mut baseline = Baseline::read(&path.display().to_string(), &text_of(path, 1 << 30)?)?;
+        baseline.0.retain(|row| {
+            let point = Point { name: row.name.clone(), ..Point::default() }.into();
+            let kind = Kind::Event(Event { point, values: Vec::new(), boot: None, cycles: None });
+            let node = row.node.clone();
+            self.filter.shows(&Item {
+                node,
+                time: None,
+                error: None,
+                late: false,
+                recovered: 0,
+                kind,
+            })
+        });
+        Ok(baseline)
+    }
+}

@@ -1,0 +1,162 @@
+//! The count, the period, the duration and the bytes of each trace point on each node.
+
+use crate::spread::{Spread, Sums};
+use foldhash::HashMap;
+use motetrace_events::{Event, Fact, Item, Kind, Node, Origin, Output, Phase, Unit, Value};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// So many entries of one span may wait for their exits.
+const MAX_OPEN: usize = 256;
+
+/// All trace points of one name on one node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename = "point")]
+pub struct Row {
+    /// Where they are.
+    #[serde(with = "crate::node")]
+    pub node: Node,
+    /// What they are called.
+    pub name: String,
+    /// A span counts once.
+    pub count: u64,
+    /// Of their records, without framing, if the source has such.
+    pub bytes: Option<u64>,
+    /// Of the bytes of all that node's records, or if there are none of its events.
+    pub share: f64,
+    /// From one to the next.
+    pub period: Option<Spread>,
+    /// From a span's entry to its exit.
+    pub duration: Option<Spread>,
+}
+
+/// When an event was, by both clocks.
+#[derive(Clone, Copy)]
+struct Moment {
+    ns: Option<u64>,
+    cycles: Option<u64>,
+    /// How many gaps and boots its node had had.
+    era: u64,
+}
+
+#[derive(Default)]
+struct Tally {
+    is_shown: bool,
+    count: u64,
+    events: u64,
+    bytes: u64,
+    last: Option<Moment>,
+    open: Vec<Moment>,
+    period: Sums,
+    duration: Sums,
+}
+
+#[derive(Default)]
+struct Mote {
+    era: u64,
+    tallies: HashMap<String, Tally>,
+}
+
+/// Takes runs, and gives a row for each name on each node.
+#[derive(Default)]
+pub struct Points {
+    motes: BTreeMap<Node, Mote>,
+    /// All that this run's cycles count.
+    clocks: Vec<u32>,
+}
+
+impl Moment {
+    /// The host's fit of a clock moves, so the mote's own count is better where its rate is known.
+    fn since(self, earlier: Self, clocks: &[u32]) -> Option<u64> {
+        match (self.cycles.zip(earlier.cycles), clocks) {
+            _ if self.era != earlier.era => None,
+            (Some((now, then)), &[hz]) if hz > 0 => {
+                let (cycles, hz) = (u128::from(now.checked_sub(then)?), u128::from(hz));
+                ((cycles * 1_000_000_000 + hz / 2) / hz).try_into().ok()
+            }
+            _ => self.ns?.checked_sub(earlier.ns?),
+        }
+    }
+}
+
+impl Points {
+    /// Nothing is measured from one run to the next.
+    pub fn begin_run(&mut self) {
+        self.motes.values_mut().for_each(|mote| mote.era += 1);
+        self.clocks.clear();
+    }
+
+    /// An item that is not shown gets no row, but still has its share.
+    pub fn take(&mut self, output: &Output, is_shown: bool) {
+        match output {
+            Output::Fact(Fact::Unit(Unit::Cycle { hz })) if !self.clocks.contains(hz) => {
+                self.clocks.push(*hz)
+            }
+            Output::Item(Item { node, kind: Kind::Gap(_) | Kind::Boot(_), .. }) => {
+                self.motes.entry(node.clone()).or_default().era += 1
+            }
+            Output::Item(item @ Item { kind: Kind::Event(event), .. }) => {
+                match event.point.origin {
+                    Origin::Row => {
+                        let is_set =
+                            |value: &Value| matches!(value, Value::Bool(true) | Value::Integer(1));
+                        let set = event.arguments().filter(|(_, value)| is_set(value));
+                        set.for_each(|(name, _)| self.event(name, item, event, is_shown));
+                    }
+                    _ => self.event(&event.point.name, item, event, is_shown),
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn event(&mut self, name: &str, item: &Item, event: &Event, is_shown: bool) {
+        let Mote { era, tallies } = self.motes.entry(item.node.clone()).or_default();
+        let tally = match tallies.get_mut(name) {
+            Some(tally) => tally,
+            None => tallies.entry(name.into()).or_default(),
+        };
+        let is_exit = event.point.phase == Some(Phase::Exit);
+        tally.is_shown |= is_shown;
+        tally.count += u64::from(!is_exit);
+        tally.events += 1;
+        tally.bytes += u64::from(event.point.record_bytes);
+        // It is out of its node's order.
+        if item.recovered > 0 {
+            return;
+        }
+        let ns = item.time.and_then(|time| time.as_nanos().try_into().ok());
+        let now = Moment { ns, cycles: event.cycles, era: *era };
+        let (earlier, sums) = match is_exit {
+            true => (tally.open.pop(), &mut tally.duration),
+            false => (tally.last.replace(now), &mut tally.period),
+        };
+        earlier.and_then(|it| now.since(it, &self.clocks)).into_iter().for_each(|ns| sums.add(ns));
+        if event.point.phase == Some(Phase::Enter) {
+            tally.open.drain(..usize::from(tally.open.len() == MAX_OPEN));
+            tally.open.push(now);
+        }
+    }
+
+    /// By node, and there the greatest share first.
+    pub fn rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (node, Mote { tallies, .. }) in &self.motes {
+            let has_bytes = tallies.values().any(|tally| tally.bytes > 0);
+            let weight = |tally: &Tally| if has_bytes { tally.bytes } else { tally.events };
+            let all: u64 = tallies.values().map(weight).sum();
+            let mut shown = Vec::from_iter(tallies.iter().filter(|(_, tally)| tally.is_shown));
+            shown.sort_by_key(|(name, tally)| (std::cmp::Reverse(weight(tally)), *name));
+            rows.extend(shown.into_iter().map(|(name, tally)| Row {
+                node: node.clone(),
+                name: name.clone(),
+                count: tally.count,
+                bytes: has_bytes.then_some(tally.bytes),
+                share: weight(tally) as f64 / all as f64,
+                period: tally.period.spread(),
+                duration: tally.duration.spread(),
+            }));
+        }
+        rows
+    }
+}

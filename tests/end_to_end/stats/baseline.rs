@@ -1,0 +1,57 @@
+use super::captures;
+use crate::program::Folder;
+
+/// The exit status, and what differs.
+fn compare(folder: &Folder, line: &str) -> (i32, Vec<String>) {
+    let outcome = folder.run(&format!("stats {line} --format jsonl"));
+    let (status, differences) = (outcome.status.unwrap(), outcome.rows("regression"));
+    assert_eq!(
+        outcome.summary()["verdict"],
+        ["holds", "violated", "", "inconclusive"][status as usize]
+    );
+    let spell =
+        |it: &serde_json::Value| format!("{} {}", it["name"], it["measure"]).replace('"', "");
+    (status, differences.iter().map(spell).collect())
+}
+
+#[test]
+fn a_span_may_not_get_longer_and_a_period_may_not_change() {
+    let folder =
+        captures(&[("a", "-DUSUAL"), ("slow", "-DWORK_US=1100"), ("rare", "-DPERIOD_TICKS=11")]);
+    folder.write("a.jsonl", folder.ok("stats a.mcap --format jsonl").out);
+    folder.write("1.jsonl", include_str!("baseline-1.jsonl"));
+    for baseline in ["a.mcap", "a.jsonl", "1.jsonl"] {
+        let against = |run: &str| compare(&folder, &format!("{run} --baseline {baseline}"));
+        assert_eq!(against("a.mcap"), (0, vec![]));
+        assert_eq!(against("slow.mcap"), (1, vec!["work duration".into()]));
+        assert_eq!(against("slow.mcap --tolerance 12%"), (0, vec![]));
+        assert_eq!(against("slow.mcap --name beat"), (0, vec![]));
+        assert_eq!(against("rare.mcap"), (1, vec!["work period".into(), "beat period".into()]));
+    }
+    assert_eq!(compare(&folder, "a.mcap --baseline slow.mcap").0, 0);
+    assert_eq!(compare(&folder, "a.mcap --baseline rare.mcap").0, 1);
+    let text = folder.run("stats slow.mcap --baseline a.mcap").out;
+    assert!(text.contains("REGRESSED  node 0  work: the duration was 1.0"), "{text}");
+}
+
+#[test]
+fn chance_is_no_regression_and_what_cannot_be_compared_does_not_hold() {
+    let folder = Folder::empty();
+    let table = |name: &str, times: &[u32], event: &str| {
+        let rows = times.iter().map(|time| format!("{time},{event}\n"));
+        folder.write(name, "time_ms,event\n".to_owned() + &String::from_iter(rows));
+    };
+    table("shaky.csv", &[0, 90, 200, 290, 400], "a");
+    table("later.csv", &[0, 100, 220, 320, 440], "a");
+    table("wild.csv", &[0, 10, 900, 910, 1800], "a");
+    table("other.csv", &[0, 100, 200], "b");
+    assert_eq!(compare(&folder, "later.csv --baseline shaky.csv").0, 0);
+    assert_eq!(compare(&folder, "wild.csv --baseline shaky.csv").0, 1);
+    assert_eq!(compare(&folder, "other.csv --baseline shaky.csv"), (3, vec!["a period".into()]));
+    assert_eq!(compare(&folder, "shaky.csv --baseline wild.csv"), (3, vec![]));
+
+    folder.write("bad.jsonl", "\n{\"kind\":\"point\",\"node\":0}");
+    folder.refuses("stats shaky.csv --baseline bad.jsonl", &["bad.jsonl:2", "save it again"]);
+    folder.refuses("stats shaky.csv --baseline none.mcap", &["none.mcap"]);
+    folder.refuses("stats shaky.csv --baseline later.csv --tolerance 5", &["as in 5%"]);
+}
