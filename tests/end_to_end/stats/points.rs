@@ -20,7 +20,7 @@ fn each_name_has_its_count_its_bytes_and_its_times_by_the_motes_own_clock() {
 
     // What is not shown still has its share.
     let narrowed = folder.ok("stats a.mcap --name beat --format jsonl");
-    assert_eq!(narrowed.rows("point"), [beat.clone()]);
+    assert_eq!(narrowed.rows("point"), std::slice::from_ref(beat));
 }
 
 #[test]
