@@ -120,7 +120,7 @@ fn bad_input_is_refused_with_its_cause() {
     folder.write("image.hex", ":00000001FF\n");
     folder.refuses("replay missing.mcap", &["cannot read missing.mcap"]);
     folder.refuses("replay .", &["cannot read ."]);
-    folder.refuses("replay noise.bin", &["neither motetrace, TinyOS 2.x nor text"]);
+    folder.refuses("replay noise.bin", &["neither motetrace, TinyOS nor text"]);
     folder.refuses("replay sense.elf", &["is an ELF file", "motetrace sim"]);
     folder.refuses("replay noise.bin --pattern (", &["NAME=REGEX"]);
     folder.refuses("sim cut.elf", &["cut.elf is damaged"]);

@@ -61,11 +61,40 @@ fn printf_text_is_what_printfclient_printed() {
 #[test]
 fn packets_are_what_seriallisten_printed() {
     let Some(corpus) = Corpus::find() else { return };
-    for name in ["basestation", "ctp", "printf", "tracepoint", "ack-host2mote"] {
-        let lines = corpus.lines(&format!("tos2-{name}.packets.txt"));
-        let expected: Vec<String> =
-            lines.iter().map(|l| l.replace(' ', "").to_lowercase()).collect();
-        let outcome = corpus.replay(&format!("tos2-{name}.bin"), "--packets");
-        assert_eq!(outcome.column("packet", "hex"), expected, "{name}");
+    let old = ["surge", "tosbase", "ack-host2mote"].map(|name| format!("tos1-{name}"));
+    let new = ["basestation", "ctp", "printf", "tracepoint", "ack-host2mote"].map(|name| format!("tos2-{name}"));
+    for name in old.into_iter().chain(new) {
+        let lines = corpus.lines(&format!("{name}.packets.txt"));
+        let expected: Vec<String> = lines.iter().map(|l| l.replace(' ', "").to_lowercase()).collect();
+        let files = ["bin", "packets.txt", "sf"].map(|extension| format!("{name}.{extension}"));
+        for file in files.iter().filter(|file| corpus.0.join(file).exists()) {
+            let outcome = corpus.replay(file, "--packets");
+            assert_eq!(outcome.column("packet", "hex"), expected, "{file}");
+            assert!(outcome.rows("packet").iter().all(|it| it["type"].is_u64()), "{file}");
+            assert!(outcome.rows("gap").is_empty(), "{file}");
+        }
     }
+    for name in ["tos1-ack-mote2host.bin", "tos2-ack-mote2host.bin"] {
+        assert_eq!(corpus.replay(name, "").out.lines().count(), 1, "{name}");
+    }
+}
+
+#[test]
+fn each_garbled_line_is_a_gap() {
+    let Some(corpus) = Corpus::find() else { return };
+    let lines = corpus.lines("tos2-tracepoint-overflow.text.txt");
+    let garbled = lines.iter().filter(|line| trace_point(line).is_none()).count();
+    let outcome = corpus.replay("tos2-tracepoint-overflow.bin", "");
+    assert_eq!((outcome.rows("gap").len(), outcome.rows("event").len()), (garbled, 132));
+    assert!(outcome.err.contains("whole lines may be missing"));
+}
+
+#[test]
+fn a_layout_names_the_fields_of_surges_packets() {
+    let Some(corpus) = Corpus::find() else { return };
+    let layout = "--layout surge=17:_:2,origin:u16,_:3,type:u8,reading:u16";
+    let events = corpus.replay("tos1-surge.bin", layout).rows("event");
+    let origins = std::collections::BTreeSet::from_iter(events.iter().map(|it| it["args"]["origin"].as_u64().unwrap()));
+    assert_eq!((events.len(), origins), (1359, (0..9).collect()));
+    assert_eq!(events[0]["args"]["reading"], 0x264);
 }

@@ -34,6 +34,7 @@ mod stats;
 mod steering;
 mod surge;
 mod time;
+mod tinyos;
 
 use motetrace_lab::Firmware;
 use std::sync::Arc;

@@ -129,6 +129,9 @@ pub struct Options {
     pub packets: bool,
     /// Each is `NAME=REGEX`.
     pub patterns: Vec<String>,
+    /// Each names the fields of one type of TinyOS's packets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layouts: Vec<String>,
     /// How long an item waits for earlier ones. Without it, as long as the kind of network needs.
     pub wait_ns: Option<u64>,
     /// A node's quickest packets take no longer than this to reach a base station.
@@ -149,7 +152,7 @@ pub struct Options {
 pub enum Format {
     /// Our frames.
     Motetrace,
-    /// TinyOS 2.x's frames.
+    /// TinyOS's frames, each of which says whether it is of 1.x or 2.x.
     TinyOs2,
     /// Lines of text.
     Text,

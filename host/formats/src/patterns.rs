@@ -7,6 +7,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 const TRACEPOINT: &str = "Tracepoint reached ID ";
+/// Less of it may be a user's own `Trace`, or `Trace ID 4`.
+const LEAST_START: usize = 6;
+const LEAST_JOINED: usize = 10;
 
 /// `NAME=REGEX`: a line that matches is the event `NAME`, with the named groups as arguments.
 #[derive(Clone, Debug)]
@@ -75,12 +78,29 @@ pub fn classify(line: Line, patterns: &[Pattern]) -> Kind {
     match text.strip_prefix(TRACEPOINT).and_then(|id| id.parse::<u32>().ok()) {
         Some(id) => named(format!("tp{id}")),
         // The end of any sentence is an identifier.
-        None if line.began && is_identifier(text) => named(text.into()),
+        None if line.began && is_identifier(text) && !is_torn(text) => named(text.into()),
         None => plain(line.text),
     }
 }
 
-fn is_identifier(text: &str) -> bool {
+/// Whether a line is what TinyOS's printf makes of trace points when its buffer overflows: the
+/// start of one, the end of one, or the start of one and the end of another.
+pub fn is_torn(line: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let line = line.trim();
+    let words = line.trim_end_matches(is_digit);
+    let is_start = |text: &str| TRACEPOINT.starts_with(text) || text.trim_end_matches(is_digit) == TRACEPOINT;
+    let is_joined = || {
+        let mut parts = (0..words.len()).filter_map(|at| words.split_at_checked(at));
+        parts.any(|(start, end)| is_start(start) && TRACEPOINT.ends_with(end))
+    };
+    match words.len() < line.len() {
+        true => words != TRACEPOINT && (LEAST_JOINED..3 * TRACEPOINT.len()).contains(&words.len()) && is_joined(),
+        false => line.len() >= LEAST_START && TRACEPOINT.starts_with(line),
+    }
+}
+
+pub(crate) fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
@@ -120,6 +140,16 @@ mod tests {
                 r#"Text("hello there")"#
             ]
         );
+    }
+
+    #[test]
+    fn only_pieces_of_trace_points_are_torn() {
+        for line in ["TracepoiTracepoint reached ID 17", "Tracep", "t reached ID 4", "Tracepoed ID 4", "Tracepoint reached ID 1Tracepoint reached ID 9"] {
+            assert!(is_torn(line), "{line}");
+        }
+        for line in ["Tracepoint reached ID 17", "Trace", "Trace ID 4", "ID 4", "[1] Tracepoint reached ID 3", "é 1", "12", ""] {
+            assert!(!is_torn(line), "{line}");
+        }
     }
 
     #[test]

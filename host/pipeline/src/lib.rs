@@ -25,6 +25,7 @@ mod pty;
 mod queue;
 mod recall;
 mod reconnect;
+mod reframing;
 mod replay;
 mod run;
 mod simulate;

@@ -3,12 +3,13 @@
 use crate::files::{Named, Stream};
 use crate::log::{self, Reading};
 use crate::player::Player;
+use crate::reframing::reframed;
 use crate::run::{self, View};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
 use crate::{Bounds, Error};
-use motetrace_bridge::{Calendar, Content, Control, Entry, Opened, Options};
+use motetrace_bridge::{Calendar, Content, Control, Entry, Format, Opened, Options};
 use motetrace_events::{Severity, Summary};
 use motetrace_image::Image;
 use std::io::{self, Read};
@@ -58,7 +59,9 @@ impl Replay {
                 if Image::is_elf(&content.start) {
                     return Err(Error::ElfAsInput(file.name));
                 }
-                match offer(view, &file, content.into_text())? {
+                let is_other = self.options.log.is_some() || self.options.format.is_some_and(|it| it != Format::TinyOs2);
+                let stream = if is_other { content.into_text() } else { reframed(content.into_text()) };
+                match offer(view, &file, stream)? {
                     Some(stream) => self.other(&file, stream, tables.clone(), so_far, erase(view)),
                     None => Ok(so_far),
                 }

@@ -35,7 +35,7 @@ pub enum Piece<'a> {
     Frame(Frame<'a>, Span),
     /// One of our frames from a later release.
     Unsupported(uart::Error),
-    TinyOs(Vec<u8>, Span),
+    TinyOs(tinyos::Version, Vec<u8>, Span),
     Text(u8),
     Damaged,
     /// Bytes in no known format were passed over.
@@ -218,7 +218,7 @@ impl Link {
                 Err(other) => Some(Piece::Unsupported(other)),
             }),
             Format::TinyOs2 => self.tinyos.push(byte).map(|frame| match frame {
-                tinyos::Frame::Packet(packet) => Some(Piece::TinyOs(packet, span)),
+                tinyos::Frame::Packet(version, packet) => Some(Piece::TinyOs(version, packet, span)),
                 tinyos::Frame::Damaged => Some(Piece::Damaged),
                 tinyos::Frame::Ack => None,
             }),

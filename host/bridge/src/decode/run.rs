@@ -13,6 +13,7 @@ use motetrace_events::{
 };
 use motetrace_formats::lines::Line;
 use motetrace_formats::patterns::{self, Pattern};
+use motetrace_formats::tinyos::{Layout, Message};
 use motetrace_protocol::Identity;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -27,6 +28,7 @@ const RADIO_WAIT: Nanos = 12_000_000_000;
 pub struct Run {
     pub options: Options,
     patterns: Vec<Pattern>,
+    layouts: Vec<Layout>,
     pub catalogue: Catalogue,
     pub hellos: Hellos,
     pub contacts: Contacts,
@@ -90,9 +92,29 @@ impl Run {
     }
 
     pub fn emit_line(&mut self, node: &Node, line: Option<Line>, time: Option<Estimate>) {
-        if let Some(line) = line {
-            self.emit(node, time, patterns::classify(line, &self.patterns));
+        let Some(line) = line else { return };
+        // The parts of a line at a damaged frame have their gap.
+        let is_torn = line.began && line.ended && patterns::is_torn(&line.text);
+        self.emit(node, time, patterns::classify(line, &self.patterns));
+        if is_torn {
+            let until = time.map(|it| super::duration(it.time));
+            self.emit(node, time, Kind::Gap(events::Gap { until, lost: None, place: events::Place::Mote }));
+            let message = format!("printf's text from node {node} is garbled, so its buffer has overflowed");
+            let help = "whole lines may be missing elsewhere too, with no gap; print less, or use trace points";
+            self.say(Severity::Warning.notice(message).help(help));
         }
+    }
+
+    /// The event of the first layout that fits.
+    pub fn lay_out(&mut self, message: &Message) -> Option<events::Event> {
+        let mut meant = self.layouts.iter().filter(|layout| layout.is_for(message)).peekable();
+        let name = meant.peek()?.point().name.clone();
+        let event = meant.find_map(|layout| layout.read(message));
+        if event.is_none() {
+            let message = format!("a packet is too short for the layout `{name}`, and stays a packet");
+            self.say(Severity::Warning.notice(message).help("see its bytes with --packets"));
+        }
+        event
     }
 
     /// Gives out the items from before about this time, and says before which.
@@ -142,6 +164,15 @@ impl Run {
         own.radio |= options.radio;
         own.clock_hz = own.clock_hz.or(options.clock_hz);
         self.state_clock(None);
+        for text in &options.layouts {
+            match text.parse::<Layout>() {
+                Ok(layout) => {
+                    self.state_point(layout.point());
+                    self.layouts.push(layout);
+                }
+                Err(error) => self.say(Severity::Error.notice(format!("layout `{text}`: {error}"))),
+            }
+        }
         for text in &options.patterns {
             match text.parse::<Pattern>() {
                 Ok(pattern) => {

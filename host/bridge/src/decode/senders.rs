@@ -80,7 +80,7 @@ impl Senders {
                 }
             }
             Piece::Frame(frame, span) => self.frame(&frame, span, false, motes, run),
-            Piece::TinyOs(packet, span) => self.tinyos(&packet, span, time, motes, run),
+            Piece::TinyOs(version, packet, span) => self.tinyos((version, &packet), span, time, motes, run),
             Piece::Text(byte) => {
                 let node = self.anonymous(run);
                 self.text(node, &[byte], self.timed(time), run);
@@ -110,7 +110,7 @@ impl Senders {
                 }
                 let message = match run.options.format {
                     Some(_) => format!("bytes from {name} are not what --from says"),
-                    None => format!("bytes from {name} are neither motetrace, TinyOS 2.x nor text"),
+                    None => format!("bytes from {name} are neither motetrace, TinyOS nor text"),
                 };
                 if !run.said.contains(&message) {
                     let help = self.port.baud.map(|baud| baud::advice(bytes, baud, &run.catalogue));
@@ -174,8 +174,8 @@ impl Senders {
         }
     }
 
-    fn tinyos(&mut self, packet: &[u8], span: Span, time: Nanos, motes: &mut Motes, run: &mut Run) {
-        let message = tinyos::Message::parse(packet);
+    fn tinyos(&mut self, (version, packet): (tinyos::Version, &[u8]), span: Span, time: Nanos, motes: &mut Motes, run: &mut Run) {
+        let message = tinyos::Message::parse(version, packet);
         let node = match message.map(|message| message.source) {
             // Without a radio, TinyOS leaves the sender out, but our frames name it.
             None | Some(0) => match Vec::from_iter(self.cabled.values().take(2))[..] {
@@ -189,9 +189,14 @@ impl Senders {
         };
         let printed = message.and_then(|message| message.printed());
         let tunnelled = message.and_then(|message| Some((message.source, message.tunnelled()?)));
-        if run.options.packets || printed.is_none() && tunnelled.is_none() {
+        let event = message.and_then(|message| run.lay_out(&message));
+        if run.options.packets || printed.is_none() && tunnelled.is_none() && event.is_none() {
             self.splitter(&node, run);
-            run.emit(&node, self.timed(time), Kind::Packet(tinyos::describe(packet)));
+            run.emit(&node, self.timed(time), Kind::Packet(tinyos::describe(version, packet)));
+        }
+        if let Some(event) = event {
+            self.splitter(&node, run);
+            return run.emit(&node, self.timed(time), Kind::Event(event));
         }
         let Some((sender, bytes)) = tunnelled else {
             return self.text(node, printed.unwrap_or_default(), self.timed(time), run);

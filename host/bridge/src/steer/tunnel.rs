@@ -1,15 +1,13 @@
 //! Puts a frame into serial Active Messages, for a mote on which TinyOS owns the UART.
 
-use motetrace_formats::tinyos::FLAG;
+use motetrace_formats::tinyos::enframe;
 
-const ESCAPE: u8 = 0x7D;
 /// TinyOS takes only packets that ask for an ack.
 const PACKET_WITH_ACK: u8 = 0x44;
 const AM_MOTETRACE: u8 = 0xE7;
 const TAG: u8 = b'M';
 /// TinyOS's usual payload, less the tag.
 const PIECE_BYTES: usize = 27;
-const CRC: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
 
 pub fn wrap(frame: &[u8]) -> Vec<u8> {
     let mut wire = Vec::new();
@@ -17,15 +15,7 @@ pub fn wrap(frame: &[u8]) -> Vec<u8> {
         // An Active Message to all, from address 0 in group 0.
         let length = piece.len() as u8 + 1;
         let header = [PACKET_WITH_ACK, number, 0, 0xFF, 0xFF, 0, 0, length, 0, AM_MOTETRACE, TAG];
-        let packet = [&header, piece].concat();
-        wire.push(FLAG);
-        for byte in packet.iter().copied().chain(CRC.checksum(&packet).to_le_bytes()) {
-            match byte {
-                FLAG | ESCAPE => wire.extend([ESCAPE, byte ^ 0x20]),
-                _ => wire.push(byte),
-            }
-        }
-        wire.push(FLAG);
+        wire.extend(enframe(&[&header, piece].concat()));
     }
     wire
 }
@@ -39,8 +29,8 @@ mod tests {
         let (frame, mut deframer) = (Vec::from_iter(0x50..0x95), Deframer::default());
         let pieces = super::wrap(&frame).into_iter().filter_map(|byte| deframer.push(byte));
         let pieces = pieces.map(|piece| {
-            let Frame::Packet(packet) = piece else { panic!("{piece:?}") };
-            Message::parse(&packet).unwrap().tunnelled().unwrap().to_vec()
+            let Frame::Packet(version, packet) = piece else { panic!("{piece:?}") };
+            Message::parse(version, &packet).unwrap().tunnelled().unwrap().to_vec()
         });
         assert_eq!(Vec::from_iter(pieces), Vec::from_iter(frame.chunks(27)));
     }

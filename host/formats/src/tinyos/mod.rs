@@ -1,9 +1,16 @@
-//! TinyOS 2.x's serial framing (TEP 113), and the Active Messages in it.
+//! TinyOS's serial framing (TEP 113), and the Active Messages in it. 1.x has other protocol bytes.
 //!
 //! A frame is `7E`, a protocol byte, a sequence number if it asks for an ack, the packet, a
 //! CRC-16/XMODEM with its low byte first, and `7E`. In between, `7D` escapes `7D` and `7E`.
 
-use motetrace_events::Packet;
+mod layout;
+mod message;
+pub mod saved;
+
+pub use layout::Layout;
+pub use message::{Message, describe};
+
+use message::{AM_MOTETRACE, MOTETRACE_TAG};
 use serde::{Deserialize, Serialize};
 
 /// Begins and ends a frame.
@@ -12,22 +19,27 @@ const ESCAPE: u8 = 0x7D;
 const ACK: u8 = 0x43;
 const PACKET_WITH_ACK: u8 = 0x44;
 const PACKET: u8 = 0x45;
-/// An Active Message's length is one byte, and its header and the framing take twelve more.
-const MAX_FRAME: usize = 255 + 12;
+const OLD_ACK: u8 = 0x40;
+const OLD_PACKET_WITH_ACK: u8 = 0x41;
+const OLD_PACKET: u8 = 0x42;
+/// An Active Message's length is one byte, and its header and the framing take up to 14 more.
+const MAX_FRAME: usize = 255 + 14;
 const CRC: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_XMODEM);
 
-/// The Active Message type of TinyOS's `printf`.
-const AM_PRINTF: u8 = 100;
-/// That of our own components. It is free for any application, so a tag comes first in the data.
-const AM_MOTETRACE: u8 = 0xE7;
-const MOTETRACE_TAG: u8 = b'M';
-const AM_HEADER_BYTES: usize = 8;
+/// Of TinyOS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// 1.x.
+    One,
+    /// 2.x.
+    Two,
+}
 
 /// What stood between two flags.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Frame {
-    /// A packet, from its dispatch byte on.
-    Packet(Vec<u8>),
+    /// A packet; in 2.x, from its dispatch byte on.
+    Packet(Version, Vec<u8>),
     /// The mote has received a packet.
     Ack,
     /// The CRC or the protocol byte is wrong.
@@ -69,65 +81,33 @@ fn check(frame: &[u8]) -> Frame {
     let intact =
         frame.split_last_chunk().filter(|(body, crc)| CRC.checksum(body).to_le_bytes() == **crc);
     match intact.map(|(body, _)| body) {
-        Some([ACK, _]) => Frame::Ack,
+        Some([ACK | OLD_ACK, _]) => Frame::Ack,
         Some([PACKET, packet @ ..] | [PACKET_WITH_ACK, _, packet @ ..]) => {
-            Frame::Packet(packet.to_vec())
+            Frame::Packet(Version::Two, packet.to_vec())
+        }
+        Some([OLD_PACKET, packet @ ..] | [OLD_PACKET_WITH_ACK, _, packet @ ..]) => {
+            Frame::Packet(Version::One, packet.to_vec())
         }
         _ => Frame::Damaged,
     }
 }
 
-/// An Active Message: a packet with dispatch byte 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Message<'a> {
-    /// The node id of its sender. `printf` leaves it 0.
-    pub source: u16,
-    destination: u16,
-    group: u8,
-    kind: u8,
-    data: &'a [u8],
+/// Frames a protocol byte and what follows it.
+pub fn enframe(body: &[u8]) -> Vec<u8> {
+    let mut wire = vec![FLAG];
+    for byte in body.iter().copied().chain(CRC.checksum(body).to_le_bytes()) {
+        match byte {
+            FLAG | ESCAPE => wire.extend([ESCAPE, byte ^ 0x20]),
+            _ => wire.push(byte),
+        }
+    }
+    wire.push(FLAG);
+    wire
 }
 
-impl<'a> Message<'a> {
-    /// `None` if the packet is of another kind, or its length is wrong.
-    pub fn parse(packet: &'a [u8]) -> Option<Self> {
-        let (&[0, d1, d0, s1, s0, length, group, kind], data) = packet.split_first_chunk()? else {
-            return None;
-        };
-        let (destination, source) = (u16::from_be_bytes([d1, d0]), u16::from_be_bytes([s1, s0]));
-        (data.len() == usize::from(length)).then_some(Self {
-            source,
-            destination,
-            group,
-            kind,
-            data,
-        })
-    }
-
-    /// The text, if it is from `printf`. A line may span messages.
-    pub fn printed(&self) -> Option<&'a [u8]> {
-        (self.kind == AM_PRINTF).then(|| self.data.split(|&byte| byte == 0).next()).flatten()
-    }
-
-    /// The next bytes of the sender's stream of motetrace frames, if it carries that.
-    pub fn tunnelled(&self) -> Option<&'a [u8]> {
-        self.data.strip_prefix(&[MOTETRACE_TAG]).filter(|_| self.kind == AM_MOTETRACE)
-    }
-}
-
-/// A packet as an item, with its header's fields if it is an Active Message.
-pub fn describe(bytes: &[u8]) -> Packet {
-    let header = Message::parse(bytes).map(|message| {
-        vec![
-            ("dest", message.destination),
-            ("src", message.source),
-            ("length", message.data.len() as u16),
-            ("group", message.group.into()),
-            ("type", message.kind.into()),
-        ]
-    });
-    let header_bytes = if header.is_some() { AM_HEADER_BYTES } else { 0 };
-    Packet { bytes: bytes.to_vec(), header: header.unwrap_or_default(), header_bytes }
+/// One that asks for no ack.
+fn frame(version: Version, packet: &[u8]) -> Vec<u8> {
+    enframe(&[&[if version == Version::Two { PACKET } else { OLD_PACKET }], packet].concat())
 }
 
 #[cfg(test)]
@@ -146,8 +126,8 @@ mod tests {
         let mut wire = vec![FLAG, PACKET_WITH_ACK, 9];
         wire.extend(&packet[..8]);
         wire.extend([ESCAPE, 0x5E, ESCAPE, 0x5D, 0, crc[0], crc[1], FLAG]);
-        assert_eq!(frames(&wire), [Frame::Packet(packet.to_vec())]);
-        let message = Message::parse(&packet).unwrap();
+        assert_eq!(frames(&wire), [Frame::Packet(Version::Two, packet.to_vec())]);
+        let message = Message::parse(Version::Two, &packet).unwrap();
         assert_eq!((message.source, message.printed()), (7, Some(&b"~}"[..])));
 
         wire[5] ^= 1;

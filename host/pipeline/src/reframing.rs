@@ -1,0 +1,53 @@
+//! Reads the packets that TinyOS's tools have saved as if they came from a port.
+
+use crate::files::Stream;
+use crate::log::{Failed, read};
+use motetrace_formats::tinyos::saved::{self, Detection, Reframer};
+use std::io::{self, Cursor, Read};
+
+const CHUNK: usize = 16 * 1024;
+
+struct Reframed {
+    stream: Stream,
+    reframer: Reframer,
+    frames: Cursor<Vec<u8>>,
+    has_ended: bool,
+}
+
+impl Read for Reframed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.frames.read(buffer)? {
+                0 if !self.has_ended && !buffer.is_empty() => {}
+                length => return Ok(length),
+            }
+            let (mut bytes, mut frames) = ([0; CHUNK], Vec::new());
+            let length = read(&mut self.stream, &mut bytes)?;
+            self.reframer.push(&bytes[..length], &mut frames);
+            (self.frames, self.has_ended) = (Cursor::new(frames), length == 0);
+        }
+    }
+}
+
+/// Any other stream is given back from its start.
+pub fn reframed(mut stream: Stream) -> Stream {
+    let (mut start, mut bytes) = (Vec::new(), [0; CHUNK]);
+    let reframer = loop {
+        let outcome = read(&mut stream, &mut bytes);
+        let length = *outcome.as_ref().unwrap_or(&0);
+        start.extend(&bytes[..length]);
+        if length == 0 {
+            stream = Box::new(Failed(outcome.err()));
+        }
+        match saved::detect(&start, length == 0) {
+            Detection::Saved(reframer) => break Some(reframer),
+            Detection::Other => break None,
+            Detection::Undecided => {}
+        }
+    };
+    let stream = Box::new(Cursor::new(start).chain(stream));
+    match reframer {
+        Some(reframer) => Box::new(Reframed { stream, reframer, frames: Cursor::default(), has_ended: false }),
+        None => stream,
+    }
+}
