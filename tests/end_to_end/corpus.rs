@@ -62,10 +62,12 @@ fn printf_text_is_what_printfclient_printed() {
 fn packets_are_what_seriallisten_printed() {
     let Some(corpus) = Corpus::find() else { return };
     let old = ["surge", "tosbase", "ack-host2mote"].map(|name| format!("tos1-{name}"));
-    let new = ["basestation", "ctp", "printf", "tracepoint", "ack-host2mote"].map(|name| format!("tos2-{name}"));
+    let new = ["basestation", "ctp", "printf", "tracepoint", "ack-host2mote"]
+        .map(|name| format!("tos2-{name}"));
     for name in old.into_iter().chain(new) {
         let lines = corpus.lines(&format!("{name}.packets.txt"));
-        let expected: Vec<String> = lines.iter().map(|l| l.replace(' ', "").to_lowercase()).collect();
+        let expected: Vec<String> =
+            lines.iter().map(|l| l.replace(' ', "").to_lowercase()).collect();
         let files = ["bin", "packets.txt", "sf"].map(|extension| format!("{name}.{extension}"));
         for file in files.iter().filter(|file| corpus.0.join(file).exists()) {
             let outcome = corpus.replay(file, "--packets");
@@ -94,7 +96,9 @@ fn a_layout_names_the_fields_of_surges_packets() {
     let Some(corpus) = Corpus::find() else { return };
     let layout = "--layout surge=17:_:2,origin:u16,_:3,type:u8,reading:u16";
     let events = corpus.replay("tos1-surge.bin", layout).rows("event");
-    let origins = std::collections::BTreeSet::from_iter(events.iter().map(|it| it["args"]["origin"].as_u64().unwrap()));
+    let origins = std::collections::BTreeSet::from_iter(
+        events.iter().map(|it| it["args"]["origin"].as_u64().unwrap()),
+    );
     assert_eq!((events.len(), origins), (1359, (0..9).collect()));
     assert_eq!(events[0]["args"]["reading"], 0x264);
 }

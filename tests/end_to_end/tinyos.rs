@@ -13,21 +13,30 @@ fn replay(contents: impl AsRef<[u8]>, options: &str) -> Outcome {
 }
 
 fn kinds(outcome: &Outcome) -> Vec<String> {
-    let kind = |line| serde_json::from_str::<Value>(line).unwrap()["kind"].as_str().unwrap().to_owned();
+    let kind =
+        |line| serde_json::from_str::<Value>(line).unwrap()["kind"].as_str().unwrap().to_owned();
     outcome.out.lines().map(kind).filter(|kind| kind != "summary").collect()
 }
 
 #[test]
 fn each_header_gives_its_fields_and_its_order_of_bytes() {
     let (mica2, micaz) = ("7e 00 06 7d 03 01 02 ff", "03 01 08 2a ff ff 7e 00 06 7d 01 02 ff");
-    for (line, node, dest, number) in [(NEW, 3, 0xffff, 0x102), (mica2, 0, 0x7e, 0x201), (micaz, 0, 0x7e, 0x201)] {
+    for (line, node, dest, number) in
+        [(NEW, 3, 0xffff, 0x102), (mica2, 0, 0x7e, 0x201), (micaz, 0, 0x7e, 0x201)]
+    {
         let outcome = replay(line, "--packets --layout count=6:number:u16,level:i8");
         let (packet, event) = (&outcome.rows("packet")[0], &outcome.rows("event")[0]);
         assert_eq!(json!([packet["dest"], packet["type"], packet["length"]]), json!([dest, 6, 3]));
-        assert_eq!(json!([event["node"], event["args"]]), json!([node, { "number": number, "level": -1 }]));
+        assert_eq!(
+            json!([event["node"], event["args"]]),
+            json!([node, { "number": number, "level": -1 }])
+        );
     }
     let other = replay(NEW, "--layout a=0x6:n:u32 --layout b=6:n:i16le,rest:1").rows("event");
-    assert_eq!(json!([other[0]["name"], other[0]["args"]]), json!(["b", { "n": 0x201, "rest": [255] }]));
+    assert_eq!(
+        json!([other[0]["name"], other[0]["args"]]),
+        json!(["b", { "n": 0x201, "rest": [255] }])
+    );
     let short = replay(NEW, "--layout a=6:n:u32");
     assert!(kinds(&short) == ["packet"] && short.err.contains("too short for the layout `a`"));
 }
@@ -36,11 +45,20 @@ fn each_header_gives_its_fields_and_its_order_of_bytes() {
 fn a_dump_is_the_same_however_it_was_saved_and_what_is_unreadable_is_a_gap() {
     let clean = replay(format!("{NEW}\n{NEW}\n"), "");
     assert_eq!(kinds(&clean), ["packet"; 2]);
-    let dressed = format!("\u{feff}Run 4 of Tuesday\r\nserial@COM1:57600: resynchronising\r\n{NEW} \r\n\r\n{}", NEW.to_lowercase());
+    let dressed = format!(
+        "\u{feff}Run 4 of Tuesday\r\nserial@COM1:57600: resynchronising\r\n{NEW} \r\n\r\n{}",
+        NEW.to_lowercase()
+    );
     assert_eq!(replay(&dressed, "").out, clean.out);
-    assert_eq!(replay(Vec::from_iter(dressed.encode_utf16().flat_map(u16::to_le_bytes)), "").out, clean.out);
+    assert_eq!(
+        replay(Vec::from_iter(dressed.encode_utf16().flat_map(u16::to_le_bytes)), "").out,
+        clean.out
+    );
     for damage in ["serial@COM1:57600: bad packet", "Note: bad_crc", &NEW[..26]] {
-        assert_eq!(kinds(&replay(format!("{NEW}\n{damage}\n{NEW}\n"), "")), ["packet", "gap", "packet"]);
+        assert_eq!(
+            kinds(&replay(format!("{NEW}\n{damage}\n{NEW}\n"), "")),
+            ["packet", "gap", "packet"]
+        );
     }
     let bytes = Vec::from_iter(NEW.split(' ').map(|it| u8::from_str_radix(it, 16).unwrap()));
     let forwarded = [b"U ", &[11][..], &bytes, &[11], &bytes].concat();
@@ -56,7 +74,12 @@ fn a_script_can_speak_of_a_packets_fields_and_a_mistake_in_a_layout_is_named() {
     folder.write("a.medl", "alarm low = count(level = -1);");
     assert_eq!(folder.run("check a.medl a.txt --layout count=6:_:2,level:i8").status, Some(1));
     assert_eq!(folder.run("check a.medl a.txt --layout count=6:_:2,level:u8").status, Some(0));
-    for (layout, part) in [("6:a:u8", "NAME=TYPE"), ("a=256", "`256`"), ("a=6:b:u12", "`b:u12`"), ("a=6:b:1,b:1", "two fields")] {
+    for (layout, part) in [
+        ("6:a:u8", "NAME=TYPE"),
+        ("a=256", "`256`"),
+        ("a=6:b:u12", "`b:u12`"),
+        ("a=6:b:1,b:1", "two fields"),
+    ] {
         folder.refuses(&format!("replay a.txt --layout {layout}"), &[part]);
     }
 }

@@ -89,13 +89,18 @@ pub fn is_torn(line: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let line = line.trim();
     let words = line.trim_end_matches(is_digit);
-    let is_start = |text: &str| TRACEPOINT.starts_with(text) || text.trim_end_matches(is_digit) == TRACEPOINT;
+    let is_start =
+        |text: &str| TRACEPOINT.starts_with(text) || text.trim_end_matches(is_digit) == TRACEPOINT;
     let is_joined = || {
         let mut parts = (0..words.len()).filter_map(|at| words.split_at_checked(at));
         parts.any(|(start, end)| is_start(start) && TRACEPOINT.ends_with(end))
     };
     match words.len() < line.len() {
-        true => words != TRACEPOINT && (LEAST_JOINED..3 * TRACEPOINT.len()).contains(&words.len()) && is_joined(),
+        true => {
+            words != TRACEPOINT
+                && (LEAST_JOINED..3 * TRACEPOINT.len()).contains(&words.len())
+                && is_joined()
+        }
         false => line.len() >= LEAST_START && TRACEPOINT.starts_with(line),
     }
 }
@@ -144,10 +149,25 @@ mod tests {
 
     #[test]
     fn only_pieces_of_trace_points_are_torn() {
-        for line in ["TracepoiTracepoint reached ID 17", "Tracep", "t reached ID 4", "Tracepoed ID 4", "Tracepoint reached ID 1Tracepoint reached ID 9"] {
+        for line in [
+            "TracepoiTracepoint reached ID 17",
+            "Tracep",
+            "t reached ID 4",
+            "Tracepoed ID 4",
+            "Tracepoint reached ID 1Tracepoint reached ID 9",
+        ] {
             assert!(is_torn(line), "{line}");
         }
-        for line in ["Tracepoint reached ID 17", "Trace", "Trace ID 4", "ID 4", "[1] Tracepoint reached ID 3", "é 1", "12", ""] {
+        for line in [
+            "Tracepoint reached ID 17",
+            "Trace",
+            "Trace ID 4",
+            "ID 4",
+            "[1] Tracepoint reached ID 3",
+            "é 1",
+            "12",
+            "",
+        ] {
             assert!(!is_torn(line), "{line}");
         }
     }

@@ -47,7 +47,9 @@ pub fn reframed(mut stream: Stream) -> Stream {
     };
     let stream = Box::new(Cursor::new(start).chain(stream));
     match reframer {
-        Some(reframer) => Box::new(Reframed { stream, reframer, frames: Cursor::default(), has_ended: false }),
+        Some(reframer) => {
+            Box::new(Reframed { stream, reframer, frames: Cursor::default(), has_ended: false })
+        }
         None => stream,
     }
 }

@@ -59,8 +59,10 @@ impl Replay {
                 if Image::is_elf(&content.start) {
                     return Err(Error::ElfAsInput(file.name));
                 }
-                let is_other = self.options.log.is_some() || self.options.format.is_some_and(|it| it != Format::TinyOs2);
-                let stream = if is_other { content.into_text() } else { reframed(content.into_text()) };
+                let is_other = self.options.log.is_some()
+                    || self.options.format.is_some_and(|it| it != Format::TinyOs2);
+                let stream =
+                    if is_other { content.into_text() } else { reframed(content.into_text()) };
                 match offer(view, &file, stream)? {
                     Some(stream) => self.other(&file, stream, tables.clone(), so_far, erase(view)),
                     None => Ok(so_far),

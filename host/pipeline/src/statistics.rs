@@ -40,7 +40,7 @@ impl Counter<'_, '_> {
 
 impl View for Counter<'_, '_> {
     fn begin_input(&mut self, _: &str) {
-        self.points.begin_run();
+        self.points.end_run();
         self.statistics.flows.iter_mut().for_each(|flows| flows.end_run(&mut self.lost));
     }
 
@@ -75,25 +75,24 @@ impl Statistics<'_> {
 
     /// Reads what `stats` has printed, or else all of a run, as `replay` reads its own.
     pub fn baseline(&mut self, path: &Path, replay: &Replay) -> Result<Baseline, Error> {
-        if !Baseline::is_one(&text_of(path, START_BYTES).unwrap_or_default()) {
-            let replay =
-                Replay { inputs: vec![path.into()], bounds: Bounds::default(), ..replay.clone() };
-            return Ok(Baseline(self.of(&replay)?.0));
-        }
-        let mut baseline = Baseline::read(&path.display().to_string(), &text_of(path, 1 << 30)?)?;
-        baseline.0.retain(|row| {
-            let point = Point { name: row.name.clone(), ..Point::default() }.into();
-            let kind = Kind::Event(Event { point, values: Vec::new(), boot: None, cycles: None });
-            let node = row.node.clone();
-            self.filter.shows(&Item {
-                node,
-                time: None,
-                error: None,
-                late: false,
-                recovered: 0,
-                kind,
-            })
-        });
-        Ok(baseline)
+        let name = path.display().to_string();
+        // A pipe can be read only once, and so has to be the first.
+        let is_run =
+            path.is_file() && !Baseline::is_one(&text_of(path, START_BYTES).unwrap_or_default());
+        let rows = if is_run {
+            let (inputs, bounds) = (vec![path.into()], Bounds::default());
+            self.of(&Replay { inputs, bounds, ..replay.clone() })?.0
+        } else {
+            let rows = Baseline::read(&name, &text_of(path, 1 << 30)?)?.0;
+            rows.into_iter().filter(|row| self.shows(row)).collect()
+        };
+        if rows.is_empty() { Err(Baseline::lacking(&name).into()) } else { Ok(Baseline(rows)) }
+    }
+
+    fn shows(&mut self, row: &Row) -> bool {
+        let point = Point { name: row.name.clone(), ..Point::default() }.into();
+        let kind = Kind::Event(Event { point, values: Vec::new(), boot: None, cycles: None });
+        let node = row.node.clone();
+        self.filter.shows(&Item { node, time: None, error: None, late: false, recovered: 0, kind })
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// A difference within so many standard errors may be chance.
 const STANDARD_ERRORS: f64 = 3.0;
-/// A period whose jitter is more than this share of it is none, but an event that comes at random.
+/// A period whose jitter is more than this share of it comes at random, and may be absent by chance.
 const IRREGULAR: f64 = 0.25;
 
 /// A saved baseline cannot be read.
@@ -15,7 +15,7 @@ const IRREGULAR: f64 = 0.25;
 #[error("{place}: {cause}\n  help: save it again with `motetrace stats RUN --format jsonl`")]
 pub struct Error {
     place: String,
-    cause: serde_json::Error,
+    cause: String,
 }
 
 /// What is compared.
@@ -43,15 +43,19 @@ pub struct Difference {
     pub before_ns: u64,
     /// In the run.
     pub now_ns: Option<u64>,
+    /// When it stopped coming, if it did not in the baseline.
+    pub stopped_ns: Option<u64>,
 }
 
 /// How a run differs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Comparison {
     /// How many of the baseline's means it was held against.
     pub compared: usize,
     /// In the baseline's order.
     pub differences: Vec<Difference>,
+    /// Those beyond the tolerance that the baseline's jitter explains.
+    pub by_chance: Vec<Difference>,
 }
 
 impl Comparison {
@@ -68,30 +72,33 @@ impl Comparison {
 /// The rows of an earlier run.
 pub struct Baseline(pub Vec<Row>);
 
-fn has_regressed(measure: Measure, before: Spread, now: Spread, tolerance: f64) -> bool {
+/// Whether it is beyond the tolerance, and whether it is beyond chance too.
+fn judge(measure: Measure, before: Spread, now: Spread, tolerance: f64) -> (bool, bool) {
     let longer = now.mean_ns as f64 - before.mean_ns as f64;
     let apart = if measure == Measure::Period { longer.abs() } else { longer };
-    let variance = |it: Spread| (it.jitter_ns as f64).powi(2) / it.count.max(1) as f64;
     // Only the baseline's jitter is an excuse. The run's own may be the regression.
-    let chance = STANDARD_ERRORS
-        * (variance(before) + variance(Spread { count: now.count, ..before })).sqrt();
-    apart > (tolerance * before.mean_ns as f64).max(chance)
+    let variance = |count: u64| (before.jitter_ns as f64).powi(2) / count.max(1) as f64;
+    let chance = STANDARD_ERRORS * (variance(before.count) + variance(now.count)).sqrt();
+    (apart > tolerance * before.mean_ns as f64, apart > chance)
 }
 
 impl Baseline {
     /// Whether a file that begins with this text is the output of `stats`.
     pub fn is_one(start: &str) -> bool {
-        let has_kind = |kind| start.contains(&format!("\"{kind}\""));
-        start.trim_start().starts_with('{')
-            && (has_kind("point") || has_kind("lost_packet"))
-            && !has_kind("event")
+        let mut objects =
+            start.lines().filter_map(|it| serde_json::from_str::<serde_json::Value>(it).ok());
+        objects.any(|it| ["point", "flow", "lost_packet"].iter().any(|kind| it["kind"] == *kind))
     }
 
     /// Reads that output. `name` is for messages.
     pub fn read(name: &str, text: &str) -> Result<Self, Error> {
         let mut rows = Vec::new();
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let bad = |cause| Error { place: format!("{name}:{number}"), cause };
+        let lines = (1..).zip(text.lines().map(str::trim));
+        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+            let bad = |cause: serde_json::Error| Error {
+                place: format!("{name}:{number}"),
+                cause: cause.to_string(),
+            };
             let object: serde_json::Value = serde_json::from_str(line).map_err(bad)?;
             if object["kind"] == "point" {
                 rows.push(serde_json::from_value(object).map_err(bad)?);
@@ -100,31 +107,44 @@ impl Baseline {
         Ok(Self(rows))
     }
 
+    /// What a file that has no rows gives.
+    pub fn lacking(name: &str) -> Error {
+        Error {
+            place: name.into(),
+            cause: "the baseline has none of the trace points asked for".into(),
+        }
+    }
+
     /// `tolerance` is a share of each mean.
     pub fn compare(&self, run: &[Row], tolerance: f64) -> Comparison {
         let run = BTreeMap::from_iter(run.iter().map(|row| ((&row.node, &row.name), row)));
-        let mut comparison = Comparison { compared: 0, differences: Vec::new() };
-        for Row { node, name, period, duration, .. } in &self.0 {
-            let is_regular =
-                |it: &Spread| it.count > 1 && it.jitter_ns as f64 <= IRREGULAR * it.mean_ns as f64;
+        let mut comparison = Comparison::default();
+        for Row { node, name, period, duration, stopped_ns, .. } in &self.0 {
             let row = run.get(&(node, name));
-            for (measure, before, now) in [
-                (Measure::Period, period.filter(is_regular), row.and_then(|row| row.period)),
-                (Measure::Duration, *duration, row.and_then(|row| row.duration)),
+            let stopped_ns = row.and_then(|row| row.stopped_ns).filter(|_| stopped_ns.is_none());
+            for (measure, before, now, stopped_ns) in [
+                (
+                    Measure::Period,
+                    period.filter(|it| it.count > 1),
+                    row.and_then(|it| it.period),
+                    stopped_ns,
+                ),
+                (Measure::Duration, *duration, row.and_then(|row| row.duration), None),
             ] {
                 let Some(before) = before else { continue };
-                comparison.compared += 1;
-                if now.is_none_or(|now| has_regressed(measure, before, now, tolerance)) {
-                    let (node, name, now_ns) =
-                        (node.clone(), name.clone(), now.map(|it| it.mean_ns));
-                    let before_ns = before.mean_ns;
-                    comparison.differences.push(Difference {
-                        node,
-                        name,
-                        measure,
-                        before_ns,
-                        now_ns,
-                    });
+                let is_regular = measure == Measure::Duration
+                    || before.jitter_ns as f64 <= IRREGULAR * before.mean_ns as f64;
+                comparison.compared += usize::from(is_regular);
+                let (node, name, before_ns, now_ns) =
+                    (node.clone(), name.clone(), before.mean_ns, now.map(|it| it.mean_ns));
+                let difference = Difference { node, name, measure, before_ns, now_ns, stopped_ns };
+                match now.map(|now| judge(measure, before, now, tolerance)) {
+                    Some((true, true)) => comparison.differences.push(difference),
+                    _ if is_regular && (now.is_none() || stopped_ns.is_some()) => {
+                        comparison.differences.push(Difference { now_ns: None, ..difference })
+                    }
+                    Some((true, false)) => comparison.by_chance.push(difference),
+                    _ => {}
                 }
             }
         }

@@ -2,12 +2,22 @@
 
 use crate::spread::{Spread, Sums};
 use foldhash::HashMap;
-use motetrace_events::{Event, Fact, Item, Kind, Node, Origin, Output, Phase, Unit, Value};
+use motetrace_events::{
+    Event, Fact, Item, Kind, Node, Origin, Output, Phase, Progress, Unit, Value,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// So many entries of one span may wait for their exits.
 const MAX_OPEN: usize = 256;
+/// A name has stopped if it is absent for so many times its longest period,
+const STOPPED_FACTOR: u64 = 3;
+/// and for as long as its records may be under way,
+const CABLE_BACKLOG: u64 = 500_000_000;
+const RADIO_BACKLOG: u64 = 15_000_000_000;
+/// which by radio shows in an error bound above this.
+const CABLE_ERROR: Duration = Duration::from_millis(50);
 
 /// All trace points of one name on one node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +38,8 @@ pub struct Row {
     pub period: Option<Spread>,
     /// From a span's entry to its exit.
     pub duration: Option<Spread>,
+    /// When the last one was, if the run went on for far longer than their period.
+    pub stopped_ns: Option<u64>,
 }
 
 /// When an event was, by both clocks.
@@ -49,11 +61,13 @@ struct Tally {
     open: Vec<Moment>,
     period: Sums,
     duration: Sums,
+    stopped: Option<u64>,
 }
 
 #[derive(Default)]
 struct Mote {
     era: u64,
+    is_by_radio: bool,
     tallies: HashMap<String, Tally>,
 }
 
@@ -63,6 +77,7 @@ pub struct Points {
     motes: BTreeMap<Node, Mote>,
     /// All that this run's cycles count.
     clocks: Vec<u32>,
+    now: Duration,
 }
 
 impl Moment {
@@ -81,13 +96,32 @@ impl Moment {
 
 impl Points {
     /// Nothing is measured from one run to the next.
-    pub fn begin_run(&mut self) {
-        self.motes.values_mut().for_each(|mote| mote.era += 1);
-        self.clocks.clear();
+    pub fn end_run(&mut self) {
+        let end = self.now.as_nanos().try_into().unwrap_or(u64::MAX);
+        for mote in self.motes.values_mut() {
+            mote.era += 1;
+            let backlog =
+                if std::mem::take(&mut mote.is_by_radio) { RADIO_BACKLOG } else { CABLE_BACKLOG };
+            for tally in mote.tallies.values_mut() {
+                let longest =
+                    tally.period.spread().map(|it| it.max_ns.saturating_mul(STOPPED_FACTOR));
+                let is_long_ago = |last: &u64| {
+                    longest.is_some_and(|it| end.saturating_sub(*last) > it.saturating_add(backlog))
+                };
+                tally.stopped =
+                    tally.stopped.or(tally.last.take().and_then(|it| it.ns).filter(is_long_ago));
+            }
+        }
+        (self.clocks, self.now) = Default::default();
     }
 
     /// An item that is not shown gets no row, but still has its share.
     pub fn take(&mut self, output: &Output, is_shown: bool) {
+        if let Output::Item(Item { time: Some(time), .. })
+        | Output::Progress(Progress::Tick { released: time, .. }) = output
+        {
+            self.now = self.now.max(*time);
+        }
         match output {
             Output::Fact(Fact::Unit(Unit::Cycle { hz })) if !self.clocks.contains(hz) => {
                 self.clocks.push(*hz)
@@ -111,7 +145,8 @@ impl Points {
     }
 
     fn event(&mut self, name: &str, item: &Item, event: &Event, is_shown: bool) {
-        let Mote { era, tallies } = self.motes.entry(item.node.clone()).or_default();
+        let Mote { era, is_by_radio, tallies } = self.motes.entry(item.node.clone()).or_default();
+        *is_by_radio |= item.error > Some(CABLE_ERROR);
         let tally = match tallies.get_mut(name) {
             Some(tally) => tally,
             None => tallies.entry(name.into()).or_default(),
@@ -155,6 +190,7 @@ impl Points {
                 share: weight(tally) as f64 / all as f64,
                 period: tally.period.spread(),
                 duration: tally.duration.spread(),
+                stopped_ns: tally.stopped,
             }));
         }
         rows

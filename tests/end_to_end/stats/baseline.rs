@@ -50,6 +50,19 @@ fn chance_is_no_regression_and_what_cannot_be_compared_does_not_hold() {
     assert_eq!(compare(&folder, "other.csv --baseline shaky.csv"), (3, vec!["a period".into()]));
     assert_eq!(compare(&folder, "shaky.csv --baseline wild.csv"), (3, vec![]));
 
+    assert!(
+        folder
+            .run("stats later.csv --baseline shaky.csv")
+            .err
+            .contains("(+10.0%), which may be chance")
+    );
+    // It stops, while another event goes on.
+    folder.write("hang.csv", "time_ms,event\n0,a\n100,a\n200,a\n5000,b\n");
+    assert_eq!(compare(&folder, "hang.csv --baseline shaky.csv"), (3, vec!["a period".into()]));
+    assert_eq!(compare(&folder, "hang.csv --baseline hang.csv").0, 0);
+
+    folder.write("table.txt", folder.ok("stats shaky.csv").out);
+    folder.refuses("stats shaky.csv --baseline table.txt", &["--format jsonl"]);
     folder.write("bad.jsonl", "\n{\"kind\":\"point\",\"node\":0}");
     folder.refuses("stats shaky.csv --baseline bad.jsonl", &["bad.jsonl:2", "save it again"]);
     folder.refuses("stats shaky.csv --baseline none.mcap", &["none.mcap"]);

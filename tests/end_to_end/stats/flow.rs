@@ -26,10 +26,11 @@ fn fates(row: &Value) -> Value {
 
 #[test]
 fn a_lost_packet_is_told_with_its_last_hop_even_if_its_number_comes_again() {
-    for modulus in [16, 256, 65_536] {
-        let outcome = follow(packets(600, modulus, |number| {
-            [3, 2, 1][usize::from(number == 5) + 2 * usize::from(number == 300)]
-        }));
+    for (modulus, option) in [(2, "--wrap 2"), (12, "--wrap 12"), (256, ""), (65_536, "")] {
+        let hops = |number| [3, 2, 1][usize::from(number == 5) + 2 * usize::from(number == 300)];
+        let outcome =
+            of_table(HEADER, packets(600, modulus, hops), &format!("--flow origin,seq {option}"));
+        assert_eq!(outcome.err, "");
         let mut lost = outcome.rows("lost_packet");
         lost.sort_by_key(|it| it["time_ns"].as_u64());
         let lost = Value::from_iter(
@@ -38,7 +39,7 @@ fn a_lost_packet_is_told_with_its_last_hop_even_if_its_number_comes_again() {
         assert_eq!(
             lost,
             json!([
-                ["5", 1, "forward", 510_000_000],
+                [(5 % modulus).to_string(), 1, "forward", 510_000_000],
                 [(300 % modulus).to_string(), 2, "send", 30_000_000_000_u64]
             ])
         );
@@ -72,15 +73,38 @@ fn a_packet_that_is_sent_again_or_arrives_twice_is_one() {
 
 #[test]
 fn what_a_gap_or_the_end_may_hide_is_not_called_lost() {
-    let mut rows = packets(100, 256, |number| if [10, 50, 99].contains(&number) { 2 } else { 3 });
+    let mut rows =
+        packets(100, 256, |number| if [10, 50, 80, 99].contains(&number) { 2 } else { 3 });
     let place = rows.iter().position(|row| row.starts_with(",5010,")).unwrap();
-    rows.insert(place + 1, "gap,5015,0,,,,5025".into());
+    rows.insert(place + 1, "gap,5015,0,,,,\ngap,5016,0,,,,5025".into());
     // With its start lost, a packet has no latency.
     rows.retain(|row| !row.starts_with(",7000,"));
     let outcome = follow(rows);
     let flow = &outcome.rows("flow")[0];
-    assert_eq!((fates(flow), &flow["latency"]["count"]), (json!([97, 1, 2]), &96.into()));
+    assert_eq!((fates(flow), &flow["latency"]["count"]), (json!([96, 2, 2]), &95.into()));
     assert_eq!(outcome.rows("lost_packet")[0]["key"], json!(["2", "10"]));
+}
+
+#[test]
+fn numbers_wrap_also_if_the_origin_is_an_address_or_its_clock_is_behind() {
+    let rows = packets(1000, 256, |number| if number < 300 { 3 } else { 2 });
+    let addressed = follow(
+        rows.iter()
+            .map(|row| row.replace("d,2,", "d,fe80::2,").replace("e,2,", "e,fe80::2,"))
+            .collect(),
+    );
+    assert_eq!(fates(&addressed.rows("flow")[0]), json!([300, 689, 11]));
+
+    let skewed = (0..1000).map(|it| {
+        format!(",{},0,arrive,2,{2},\n,{},2,send,2,{2},", it * 100, it * 100 + 3, it % 256)
+    });
+    for fields in ["origin,seq", "seq"] {
+        let outcome = of_table(HEADER, skewed.clone(), &format!("--flow {fields}"));
+        let flow = &outcome.rows("flow")[0];
+        assert_eq!((&flow["origin"], fates(flow)), (&2.into(), json!([1000, 0, 0])));
+        assert!(outcome.err.contains("1000 packets arrive before they start"));
+    }
+    assert!(follow(packets(100, 8, |_| 3)).err.contains("--wrap 8"));
 }
 
 #[test]
@@ -98,6 +122,8 @@ fn a_wrong_field_or_sink_is_refused() {
     folder
         .refuses("stats a.csv --flow origin,number", &["origin, number", "the fields origin, seq"]);
     folder.refuses("stats a.csv --flow origin,seq --sink 9", &["node 9", "--sink"]);
+    folder.write("b.csv", format!("{HEADER}\n,0,2,send,2,1,\n"));
+    folder.refuses("stats a.csv b.csv --flow origin,seq", &["a run of its own"]);
     let nearer = folder.ok("stats a.csv --flow seq --sink 1 --format jsonl").rows("flow");
     assert_eq!(
         json!([nearer[0]["origin"], nearer[0]["latency"]["mean_ns"]]),

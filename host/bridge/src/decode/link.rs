@@ -218,7 +218,9 @@ impl Link {
                 Err(other) => Some(Piece::Unsupported(other)),
             }),
             Format::TinyOs2 => self.tinyos.push(byte).map(|frame| match frame {
-                tinyos::Frame::Packet(version, packet) => Some(Piece::TinyOs(version, packet, span)),
+                tinyos::Frame::Packet(version, packet) => {
+                    Some(Piece::TinyOs(version, packet, span))
+                }
                 tinyos::Frame::Damaged => Some(Piece::Damaged),
                 tinyos::Frame::Ack => None,
             }),

@@ -98,8 +98,13 @@ impl Run {
         self.emit(node, time, patterns::classify(line, &self.patterns));
         if is_torn {
             let until = time.map(|it| super::duration(it.time));
-            self.emit(node, time, Kind::Gap(events::Gap { until, lost: None, place: events::Place::Mote }));
-            let message = format!("printf's text from node {node} is garbled, so its buffer has overflowed");
+            self.emit(
+                node,
+                time,
+                Kind::Gap(events::Gap { until, lost: None, place: events::Place::Mote }),
+            );
+            let message =
+                format!("printf's text from node {node} is garbled, so its buffer has overflowed");
             let help = "whole lines may be missing elsewhere too, with no gap; print less, or use trace points";
             self.say(Severity::Warning.notice(message).help(help));
         }
@@ -111,7 +116,8 @@ impl Run {
         let name = meant.peek()?.point().name.clone();
         let event = meant.find_map(|layout| layout.read(message));
         if event.is_none() {
-            let message = format!("a packet is too short for the layout `{name}`, and stays a packet");
+            let message =
+                format!("a packet is too short for the layout `{name}`, and stays a packet");
             self.say(Severity::Warning.notice(message).help("see its bytes with --packets"));
         }
         event

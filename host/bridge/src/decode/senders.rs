@@ -80,7 +80,9 @@ impl Senders {
                 }
             }
             Piece::Frame(frame, span) => self.frame(&frame, span, false, motes, run),
-            Piece::TinyOs(version, packet, span) => self.tinyos((version, &packet), span, time, motes, run),
+            Piece::TinyOs(version, packet, span) => {
+                self.tinyos((version, &packet), span, time, motes, run)
+            }
             Piece::Text(byte) => {
                 let node = self.anonymous(run);
                 self.text(node, &[byte], self.timed(time), run);
@@ -174,7 +176,14 @@ impl Senders {
         }
     }
 
-    fn tinyos(&mut self, (version, packet): (tinyos::Version, &[u8]), span: Span, time: Nanos, motes: &mut Motes, run: &mut Run) {
+    fn tinyos(
+        &mut self,
+        (version, packet): (tinyos::Version, &[u8]),
+        span: Span,
+        time: Nanos,
+        motes: &mut Motes,
+        run: &mut Run,
+    ) {
         let message = tinyos::Message::parse(version, packet);
         let node = match message.map(|message| message.source) {
             // Without a radio, TinyOS leaves the sender out, but our frames name it.

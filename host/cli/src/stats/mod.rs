@@ -3,7 +3,7 @@ mod tables;
 use crate::options::{Decoding, OutputFormat, Showing};
 use crate::printer::{self, notice};
 use crate::window::Narrowing;
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use motetrace_events::{Node, Severity, Summary, Verdict};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::jsonl;
@@ -33,7 +33,7 @@ pub struct Arguments {
     /// By how much a mean may differ from the baseline's
     #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = percent, requires = "baseline")]
     tolerance: f64,
-    /// Follow the packets that these fields name; of several, the first is the origin
+    /// Follow the packets that these fields name; of several, the first is the origin and the last its number
     #[arg(long, value_name = "FIELD", value_delimiter = ',', conflicts_with_all = ["nodes", "names"])]
     flow: Vec<String>,
     /// The node at which a packet is delivered
@@ -42,6 +42,9 @@ pub struct Arguments {
     /// A packet that is not seen for so long is over
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = humantime::parse_duration, requires = "flow")]
     timeout: Duration,
+    /// How many sequence numbers there are [default: 256, 65536 or 2^32, whichever fits]
+    #[arg(long = "wrap", value_name = "N", value_parser = clap::value_parser!(u64).range(2..), requires = "flow")]
+    modulus: Option<u64>,
     /// Firmware whose table the input does not hold
     #[arg(long = "elf", value_name = "ELF")]
     elfs: Vec<PathBuf>,
@@ -70,6 +73,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         flow,
         sink,
         timeout,
+        modulus,
         elfs,
         narrowing,
         showing,
@@ -100,7 +104,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let filter = Filter::new(&showing.nodes, &showing.names)?;
     let flows = (!fields.is_empty())
-        .then(|| Flows::new(Flow { fields: fields.clone(), sink: sink.clone(), timeout }));
+        .then(|| Flows::new(Flow { fields: fields.clone(), sink, timeout, modulus }));
     let mut statistics = Statistics { filter, flows, tell: &mut tell };
     let baseline = baseline.map(|path| statistics.baseline(&path, &replay)).transpose()?;
     let (rows, mut summary) = statistics.of(&replay)?;
@@ -109,8 +113,14 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     summary.nodes.retain(|node, _| filter.shows_node(node));
 
     let comparison = baseline.map(|baseline| baseline.compare(&rows, tolerance));
-    if let Some(flows) = &flows {
-        check_flows(flows, &fields, &sink)?;
+    let notices = flows.as_ref().map(Flows::notices).unwrap_or_default();
+    if notices.iter().any(|it| it.severity == Severity::Error) {
+        return Err(Error::Objections(notices).into());
+    }
+    notices.iter().for_each(notice);
+    for excused in comparison.iter().flat_map(|it| &it.by_chance) {
+        let message = format!("{}, which may be chance", tables::describe(excused));
+        notice(&Severity::Note.notice(message).help("longer runs would tell"));
     }
     let printed = match flows {
         Some(flows) => {
@@ -127,21 +137,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         }
         (_, printed) => Ok(printed.map(|()| ExitCode::SUCCESS)?),
     }
-}
-
-fn check_flows(flows: &Flows, fields: &[String], sink: &Node) -> anyhow::Result<()> {
-    if let Some(others) = flows.other_fields() {
-        let help = match &others[..] {
-            [] => "give the events arguments, or for text name the groups of a --pattern".into(),
-            others => format!("events have the fields {}", others.join(", ")),
-        };
-        bail!("no event with a time has all of the fields {}\n  help: {help}", fields.join(", "));
-    }
-    ensure!(
-        flows.has_heard_sink(),
-        "nothing came from the sink, node {sink}\n  help: name the node where packets end with --sink"
-    );
-    Ok(())
 }
 
 /// Leaves a line between two parts of the text.
@@ -173,9 +168,12 @@ fn finish(
     };
     let (verdict, compared) = (comparison.verdict().name(), comparison.compared);
     (object["verdict"], object["compared"]) = (verdict.into(), compared.into());
-    let text = match compared {
-        0 => format!("{verdict}: the baseline has no span and no regular period"),
-        _ => format!("{verdict}: {} of the baseline's {compared} times differ", differences.len()),
+    let text = match (compared, differences.len()) {
+        (0, 0) => format!("{verdict}: the baseline has no span and no regular period"),
+        (_, 0) => format!("{verdict}: none of the baseline's {compared} times has regressed"),
+        (_, count) => {
+            format!("{verdict}: {count} of the baseline's times have regressed or are missing")
+        }
     };
     printer::row(format, &text, &object)
 }

@@ -94,16 +94,21 @@ fn over_time(
     origins.iter().try_for_each(|it| line(&it.origin.to_string(), it, &cell))
 }
 
-pub fn difference(format: OutputFormat, difference: &Difference) -> Result<(), Error> {
-    let Difference { node, name, measure, before_ns, now_ns } = difference;
+pub fn describe(difference: &Difference) -> String {
+    let Difference { node, name, measure, before_ns, now_ns, stopped_ns } = difference;
     let measure = if *measure == Measure::Period { "period" } else { "duration" };
-    let (what, before) = (format!("node {node}  {name}: the {measure}"), time(*before_ns));
-    let text = match *now_ns {
-        None => format!("MISSING    {what} was {before}, and this run has none"),
-        Some(now) => {
+    let now = match (*now_ns, stopped_ns) {
+        (Some(now), _) => {
             let percent = 100.0 * (now as f64 / (*before_ns).max(1) as f64 - 1.0);
-            format!("REGRESSED  {what} was {before}, and is {} ({percent:+.1}%)", time(now))
+            format!("is {} ({percent:+.1}%)", time(now))
         }
+        (None, Some(last)) => format!("this run has none after {:.6}", *last as f64 / 1e9),
+        (None, None) => "this run has none".into(),
     };
-    row(format, &text, &json!(difference))
+    format!("node {node}  {name}: the {measure} was {}, and {now}", time(*before_ns))
+}
+
+pub fn difference(format: OutputFormat, difference: &Difference) -> Result<(), Error> {
+    let word = if difference.now_ns.is_some() { "REGRESSED" } else { "MISSING" };
+    row(format, &format!("{word:9}  {}", describe(difference)), &json!(difference))
 }

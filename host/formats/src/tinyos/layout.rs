@@ -40,8 +40,13 @@ fn encoding(text: &str) -> Option<(usize, Encoding)> {
         return Some((size.into(), Encoding::Bytes));
     }
     let ordered = |(suffix, is_big)| Some((text.strip_suffix(suffix)?, Some(is_big)));
-    let (text, is_big) = [("be", true), ("le", false)].into_iter().find_map(ordered).unwrap_or((text, None));
-    let bits = text.strip_prefix(['u', 'i'])?.parse::<usize>().ok().filter(|it| [8, 16, 32, 64].contains(it))?;
+    let (text, is_big) =
+        [("be", true), ("le", false)].into_iter().find_map(ordered).unwrap_or((text, None));
+    let bits = text
+        .strip_prefix(['u', 'i'])?
+        .parse::<usize>()
+        .ok()
+        .filter(|it| [8, 16, 32, 64].contains(it))?;
     Some((bits / 8, Encoding::Integer(text.starts_with('i'), is_big)))
 }
 
@@ -49,16 +54,20 @@ impl FromStr for Layout {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (name, rest) = text.split_once('=').filter(|it| is_identifier(it.0.trim())).ok_or(FORM)?;
+        let (name, rest) =
+            text.split_once('=').filter(|it| is_identifier(it.0.trim())).ok_or(FORM)?;
         let (kind, list) = rest.split_once(':').unwrap_or((rest, ""));
         let kind = match Value::of_text(kind.trim()) {
             Value::Integer(number @ 0..=255) => number as u8,
-            _ => return Err(format!("`{kind}` is no type of Active Message, from 0 to 255; {FORM}")),
+            _ => {
+                return Err(format!("`{kind}` is no type of Active Message, from 0 to 255; {FORM}"));
+            }
         };
         let (mut arguments, mut fields) = (Vec::<String>::new(), Vec::new());
         for field in list.split(',').map(str::trim).filter(|field| !field.is_empty()) {
             let parts = field.split_once(':').map(|(name, rest)| (name.trim(), rest.trim()));
-            let parts = parts.filter(|it| is_identifier(it.0)).and_then(|it| Some((it.0, encoding(it.1)?)));
+            let parts =
+                parts.filter(|it| is_identifier(it.0)).and_then(|it| Some((it.0, encoding(it.1)?)));
             let (name, (size, encoding)) = parts.ok_or(format!(
                 "`{field}` is no field; write NAME:u8, u16, u32 or u64, or i8 to i64, perhaps with \
                  le or be after it, or NAME:4 for so many bytes"
@@ -101,7 +110,8 @@ impl Layout {
                 Encoding::Integer(is_signed, is_big) => {
                     // 2.x has network types, and 1.x sends the AVR's own.
                     let is_big = is_big.unwrap_or(message.version == Version::Two);
-                    let byte = |place| i128::from(bytes[if is_big { place } else { size - 1 - place }]);
+                    let byte =
+                        |place| i128::from(bytes[if is_big { place } else { size - 1 - place }]);
                     let number = (0..size).fold(0, |number, place| number << 8 | byte(place));
                     let is_negative = is_signed && byte(0) >= 0x80;
                     Value::Integer(number - (i128::from(is_negative) << (8 * size)))

@@ -26,14 +26,18 @@ impl<'a> Message<'a> {
     pub fn parse(version: Version, packet: &'a [u8]) -> Option<Self> {
         let fits = |length: u8, data: &[u8]| data.len() == usize::from(length);
         let (source, destination, group, kind, data) = match (version, packet) {
-            (Version::Two, &[0, d1, d0, s1, s0, length, group, kind, ref data @ ..]) if fits(length, data) => {
+            (Version::Two, &[0, d1, d0, s1, s0, length, group, kind, ref data @ ..])
+                if fits(length, data) =>
+            {
                 ([s0, s1], [d0, d1], group, kind, data)
             }
             (Version::One, &[d0, d1, kind, group, length, ref data @ ..]) if fits(length, data) => {
                 ([0; 2], [d0, d1], group, kind, data)
             }
             // A MicaZ has the header of IEEE 802.15.4.
-            (Version::One, &[length, _, _, _, _, _, d0, d1, kind, group, ref data @ ..]) if fits(length, data) => {
+            (Version::One, &[length, _, _, _, _, _, d0, d1, kind, group, ref data @ ..])
+                if fits(length, data) =>
+            {
                 ([0; 2], [d0, d1], group, kind, data)
             }
             _ => return None,
@@ -62,7 +66,11 @@ pub fn describe(version: Version, bytes: &[u8]) -> Packet {
     let message = Message::parse(version, bytes);
     let fields = |message: Message| {
         let source = (version == Version::Two).then_some(("src", message.source));
-        let rest = [("length", message.data.len() as u16), ("group", message.group.into()), ("type", message.kind.into())];
+        let rest = [
+            ("length", message.data.len() as u16),
+            ("group", message.group.into()),
+            ("type", message.kind.into()),
+        ];
         [("dest", message.destination)].into_iter().chain(source).chain(rest).collect()
     };
     let header_bytes = message.map_or(0, |message| bytes.len() - message.data.len());

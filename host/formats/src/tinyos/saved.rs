@@ -42,11 +42,16 @@ fn hex(line: &[u8]) -> Option<Vec<u8>> {
 /// What the tools print besides packets, and that does not speak of a loss.
 fn is_remark(line: &[u8]) -> bool {
     let line = line.trim_ascii();
-    line.is_empty() || line.starts_with(b"#") || line == b"Note: sync" || line.ends_with(b": resynchronising")
+    line.is_empty()
+        || line.starts_with(b"#")
+        || line == b"Note: sync"
+        || line.ends_with(b": resynchronising")
 }
 
 fn version_of(packet: &[u8]) -> Option<Version> {
-    [Version::Two, Version::One].into_iter().find(|&version| Message::parse(version, packet).is_some())
+    [Version::Two, Version::One]
+        .into_iter()
+        .find(|&version| Message::parse(version, packet).is_some())
 }
 
 /// It is undecided only if `start` is like such a file, since a pipe may send no more for long.
@@ -70,10 +75,13 @@ pub fn detect(start: &[u8], is_all: bool) -> Detection {
             return if may_come { Detection::Undecided } else { Detection::Other };
         };
         // A file of sequences may have two-digit numbers too, but not with a leading 0 or a letter.
-        let has_hex = |line: &&[u8]| line.split(u8::is_ascii_whitespace).any(|word| {
-            word.starts_with(b"0") || word.iter().any(u8::is_ascii_alphabetic)
-        });
-        if let Some(version) = Some(&rest[..length]).filter(has_hex).and_then(hex).and_then(|it| version_of(&it)) {
+        let has_hex = |line: &&[u8]| {
+            line.split(u8::is_ascii_whitespace)
+                .any(|word| word.starts_with(b"0") || word.iter().any(u8::is_ascii_alphabetic))
+        };
+        if let Some(version) =
+            Some(&rest[..length]).filter(has_hex).and_then(hex).and_then(|it| version_of(&it))
+        {
             return saved(version, false, start.len() - rest.len());
         } else if hex(&rest[..length]).is_some_and(|bytes| !bytes.is_empty()) {
             break;
@@ -92,7 +100,8 @@ impl Reframer {
         self.pending.extend(&bytes[skipped..]);
         let mut rest = &self.pending[..];
         while self.is_forwarded
-            && let Some((packet, after)) = rest.split_first().and_then(|(&length, it)| it.split_at_checked(length.into()))
+            && let Some((packet, after)) =
+                rest.split_first().and_then(|(&length, it)| it.split_at_checked(length.into()))
         {
             frames.extend(frame(self.version, packet));
             rest = after;
@@ -103,7 +112,8 @@ impl Reframer {
             let line = line::without_mark(&rest[..length]);
             // In 2.x, a packet with another dispatch byte has no length to check.
             let is_whole = |packet: &Vec<u8>| {
-                Message::parse(self.version, packet).is_some() || self.version == Version::Two && packet[0] != 0
+                Message::parse(self.version, packet).is_some()
+                    || self.version == Version::Two && packet[0] != 0
             };
             if !is_remark(line) {
                 let packet = hex(line).filter(|it| !it.is_empty()).filter(is_whole);

@@ -1,38 +1,44 @@
 //! Follows packets from node to node, by the fields that name them.
 
 mod ledger;
+mod numbers;
+mod packet;
 
 pub use ledger::{Delivery, Origin};
 
+use crate::spread::Sums;
 use foldhash::{HashMap, HashSet};
 use ledger::{Fate, Ledger};
-use motetrace_events::{Event, Item, Kind, Node, Output, Point, Value};
+use motetrace_events::{Event, Item, Kind, Node, Notice, Output, Severity, Value};
+use numbers::Numbers;
+use packet::{Hop, Packet};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::Duration;
 
-/// An origin that uses a number again after so many other packets has wrapped, and is not resending.
-const WRAPPED_AFTER: u64 = 12;
 /// A packet is kept for so long after its timeout, since records may come late.
 const KEPT: u64 = 600_000_000_000;
 /// With more under way, the oldest is given up early.
 const MAX_OPEN: usize = 500_000;
-/// A packet that moved so shortly before the end or a gap may yet have arrived, or within twice
-/// the longest latency.
+/// A packet that moved so shortly before the end or a gap may yet have arrived,
 const LEAST_GRACE: u64 = 1_000_000_000;
+/// or within so many times the mean latency.
+const LATENCIES_OF_GRACE: u64 = 4;
 /// So many names of fields are remembered, for a message.
 const MAX_FIELDS: usize = 64;
 
 /// What to follow.
 #[derive(Clone, Debug)]
 pub struct Flow {
-    /// An event that has all of them is a hop. Of several, the first names the origin.
+    /// An event that has all of them is a hop. Of several, the first names the origin, and the last
+    /// is a sequence number.
     pub fields: Vec<String>,
     /// A packet that is seen here is delivered.
     pub sink: Node,
     /// One that has not been seen for so long is over.
     pub timeout: Duration,
+    /// How many sequence numbers there are, at least 2, if not a power of 256.
+    pub modulus: Option<u64>,
 }
 
 /// A packet that did not arrive, and its last hop.
@@ -52,34 +58,33 @@ pub struct Lost {
 
 type Key = Vec<String>;
 
-struct Packet {
-    origin: Node,
-    first_seen: u64,
-    /// Its first event on its origin, when that was, and how many had begun there by then.
-    start: Option<(Arc<Point>, u64, u64)>,
-    last: (Node, u64, Arc<Point>),
-    arrival: Option<u64>,
-    /// The error bounds of its start, or else its first event, and of its arrival.
-    errors: [u64; 2],
-    /// Its place in the queue of timeouts.
-    turn: (u64, u64),
+/// What is known of the run that is under way.
+#[derive(Default)]
+struct Run {
+    open: HashMap<Key, Packet>,
+    oldest_first: BTreeMap<(u64, u64), Key>,
+    /// By origin.
+    numbers: HashMap<Option<Node>, Numbers>,
+    nodes: HashSet<Node>,
+    /// When the sink's recent gaps began and ended.
+    sink_gaps: Vec<(u64, u64)>,
+    /// When the one began whose end is not known.
+    open_gap: Option<u64>,
+    latency: Sums,
+    now: u64,
 }
 
 /// Takes runs, and says what became of their packets.
 pub struct Flows {
     flow: Flow,
-    open: HashMap<Key, Packet>,
-    oldest_first: BTreeMap<(u64, u64), Key>,
+    run: Run,
     hops: u64,
-    /// How many packets each origin has begun. A boot counts as enough for a wrap.
-    begun: HashMap<Node, u64>,
-    nodes: HashSet<Node>,
-    /// When the sink's recent gaps began and ended.
-    sink_gaps: Vec<(u64, u64)>,
-    longest_latency: u64,
-    now: u64,
     ledger: Ledger,
     fields: BTreeSet<String>,
+    has_missed_sink: bool,
+    suspected_modulus: Option<u64>,
+    /// How many arrived before they started, by more than their error bounds.
+    reversed: u64,
 }
 
 fn nanos(time: Duration) -> u64 {
@@ -100,160 +105,117 @@ fn text(value: &Value) -> String {
 impl Flows {
     /// With no packets yet.
     pub fn new(flow: Flow) -> Self {
-        let (open, oldest_first, begun, nodes, sink_gaps, ledger, fields) = Default::default();
-        Self {
-            flow,
-            open,
-            oldest_first,
-            hops: 0,
-            begun,
-            nodes,
-            sink_gaps,
-            longest_latency: 0,
-            now: 0,
-            ledger,
-            fields,
-        }
+        let (run, hops, ledger, fields, has_missed_sink, suspected_modulus, reversed) =
+            Default::default();
+        Self { flow, run, hops, ledger, fields, has_missed_sink, suspected_modulus, reversed }
     }
 
     /// Takes the next output, and adds the packets that are now known to be lost.
     pub fn take(&mut self, output: &Output, lost: &mut Vec<Lost>) {
         let Output::Item(Item { node, time: Some(time), error, kind, .. }) = output else { return };
         let (time, kept) = (nanos(*time), nanos(self.flow.timeout).saturating_add(KEPT));
-        self.now = self.now.max(time);
-        self.nodes.insert(node.clone());
-        while let Some(oldest) = self.oldest_first.first_entry()
-            && (self.now - oldest.key().0 > kept || self.open.len() > MAX_OPEN)
+        self.run.now = self.run.now.max(time);
+        self.run.nodes.insert(node.clone());
+        while let Some(oldest) = self.run.oldest_first.first_entry()
+            && (self.run.now - oldest.key().0 > kept || self.run.open.len() > MAX_OPEN)
         {
             let key = oldest.remove();
-            self.close(key, self.open.len() > MAX_OPEN, lost);
+            self.close(key, self.run.open.len() > MAX_OPEN, lost);
+        }
+        if *node == self.flow.sink {
+            self.run.follow_sink(kind, time, kept.saturating_add(KEPT));
         }
         match kind {
-            Kind::Event(event) => self.hop(node, (time, error.map_or(0, nanos)), event, lost),
-            Kind::Boot(_) => {
-                *self.begun.entry(node.clone()).or_default() += WRAPPED_AFTER;
-                // A reset loses whatever the mote had not sent.
-                self.sink_gaps.extend((*node == self.flow.sink).then_some((time, time)));
+            Kind::Event(event) => {
+                let Some(key) = self.key(event) else { return };
+                let (node, error, point) =
+                    (node.clone(), error.map_or(0, nanos), event.point.clone());
+                self.hop(key, Hop { node, time, error, point }, lost)
             }
-            Kind::Gap(gap) if *node == self.flow.sink => {
-                self.sink_gaps.retain(|(_, until)| {
-                    self.now.saturating_sub(*until) <= kept.saturating_add(KEPT)
-                });
-                self.sink_gaps.push((time, gap.until.map_or(u64::MAX, nanos)));
+            Kind::Boot(_) => {
+                self.run.numbers.get_mut(&Some(node.clone())).into_iter().for_each(Numbers::boot)
             }
             _ => {}
-        }
-        // A gap of unknown length ends with the next thing that is heard.
-        if *node == self.flow.sink && !matches!(kind, Kind::Gap(_)) {
-            let open = self.sink_gaps.iter_mut().rev().take_while(|(_, until)| *until == u64::MAX);
-            open.for_each(|(_, until)| *until = time);
         }
     }
 
     fn key(&mut self, event: &Event) -> Option<Key> {
-        let value =
-            |field: &String| event.arguments().find(|(name, _)| name == field).map(|it| text(it.1));
-        let key =
-            self.flow.fields.iter().map(|field| value(field).filter(|it| !it.is_empty())).collect();
         if self.hops == 0 && self.fields.len() < MAX_FIELDS {
             self.fields.extend(event.point.arguments.iter().take(MAX_FIELDS).cloned());
         }
-        key
+        let value =
+            |field: &String| event.arguments().find(|(name, _)| name == field).map(|it| text(it.1));
+        self.flow.fields.iter().map(|field| value(field).filter(|it| !it.is_empty())).collect()
     }
 
-    fn hop(&mut self, node: &Node, (time, error): (u64, u64), event: &Event, lost: &mut Vec<Lost>) {
-        let Some(key) = self.key(event) else { return };
-        let begun = self.begun.get(node).copied().unwrap_or(0);
-        let timeout = nanos(self.flow.timeout);
+    fn hop(&mut self, key: Key, hop: Hop, lost: &mut Vec<Lost>) {
+        let (timeout, modulus, run) = (nanos(self.flow.timeout), self.flow.modulus, &mut self.run);
         // Its packet has been given up, or has made way for the next with its number.
-        let is_stale = |packet: &Packet| packet.first_seen.saturating_sub(time) > timeout;
-        if self.open.get(&key).map_or(self.now - time > KEPT, is_stale) {
+        let is_stale = |packet: &Packet| packet.first_seen.saturating_sub(hop.time) > timeout;
+        if run.open.get(&key).map_or(run.now - hop.time > KEPT, is_stale) {
             return;
         }
-        let has_wrapped = |packet: &Packet| {
-            let is_again = |(point, _, before): &(Arc<Point>, _, u64)| {
-                point.name == event.point.name && begun - before >= WRAPPED_AFTER
-            };
-            time.saturating_sub(packet.last.1) > timeout
-                || packet.origin == *node && packet.start.as_ref().is_some_and(is_again)
+        let origin = if let [first, _, ..] = &key[..] { first.parse().ok() } else { None };
+        let numbers = run.numbers.entry(origin.clone()).or_default();
+        key.last()
+            .and_then(|it| it.parse().ok())
+            .into_iter()
+            .for_each(|it| numbers.see(it, modulus));
+        let is_over = |packet: &Packet| {
+            // What was under way at a boot may still arrive.
+            let is_new = packet.arrival.is_some() || packet.is_origin(&hop.node);
+            hop.time.saturating_sub(packet.last.time) > timeout
+                || numbers.has_wrapped(packet.mark, modulus)
+                || (numbers.has_booted(packet.mark) && is_new)
         };
-        if self.open.get(&key).is_some_and(has_wrapped) {
+        let (is_over, mark) = (run.open.get(&key).is_some_and(is_over), numbers.now);
+        if is_over {
             self.close(key.clone(), false, lost);
         }
         self.hops += 1;
-        let (last, turn) = ((node.clone(), time, event.point.clone()), (self.now, self.hops));
-        let packet = self.open.entry(key.clone()).or_insert_with(|| {
-            let origin = if let [first, _, ..] = &key[..] { first.parse().ok() } else { None };
-            let origin = origin.unwrap_or_else(|| node.clone());
-            Packet {
-                origin,
-                first_seen: time,
-                start: None,
-                last: last.clone(),
-                arrival: None,
-                errors: [error, 0],
-                turn,
-            }
-        });
-        self.oldest_first.remove(&std::mem::replace(&mut packet.turn, turn));
-        self.oldest_first.insert(turn, key);
-        packet.first_seen = packet.first_seen.min(time);
-        if time >= packet.last.1 {
-            packet.last = last;
+        let (Run { open, oldest_first, latency, now, .. }, sink) = (&mut self.run, &self.flow.sink);
+        let packet = open.entry(key.clone()).or_insert_with(|| Packet::new(origin, mark, &hop));
+        oldest_first.remove(&std::mem::replace(&mut packet.turn, (*now, self.hops)));
+        oldest_first.insert(packet.turn, key);
+        if hop.node == *sink && packet.arrival.is_none() {
+            latency.add(hop.time.saturating_sub(packet.first_seen));
         }
-        if packet.origin == *node && packet.start.is_none() {
-            packet.errors[0] = error;
-            self.begun.insert(node.clone(), begun + 1);
-            packet.start = Some((event.point.clone(), time, begun + 1));
-        }
-        if *node == self.flow.sink && packet.arrival.is_none() {
-            (packet.arrival, packet.errors[1]) = (Some(time), error);
-            self.longest_latency = self.longest_latency.max(time.saturating_sub(packet.first_seen));
-        }
-    }
-
-    fn grace(&self) -> u64 {
-        self.longest_latency.saturating_mul(2).max(LEAST_GRACE)
+        packet.add(hop, sink);
     }
 
     fn close(&mut self, key: Key, is_early: bool, lost: &mut Vec<Lost>) {
-        let Some(Packet { origin, first_seen, start, last, arrival, errors, turn }) =
-            self.open.remove(&key)
-        else {
-            return;
-        };
-        self.oldest_first.remove(&turn);
-        let (node, time_ns, point) = last;
-        let may_hide = |&(from, until): &(u64, u64)| {
-            until >= first_seen && from <= time_ns.saturating_add(self.grace())
-        };
-        // If the origin is no node, but an address say, a packet starts where it is first seen.
-        let unowned =
-            || Some(first_seen).filter(|it| !self.nodes.contains(&origin) && Some(*it) != arrival);
-        let start = start.map(|it| it.1).or_else(unowned);
-        let fate = match arrival {
-            Some(arrival) => {
+        let Some(packet) = self.run.open.remove(&key) else { return };
+        self.run.oldest_first.remove(&packet.turn);
+        let is_traced = packet.origin.as_ref().is_some_and(|it| self.run.nodes.contains(it));
+        let fate = match &packet.arrival {
+            Some(end) => Fate::Delivered(packet.start(is_traced).map(|start| {
                 // A node's own clock has no error against itself.
                 let error =
-                    if origin == self.flow.sink { 0 } else { errors[0].saturating_add(errors[1]) };
-                Fate::Delivered(start.map(|start| (arrival.saturating_sub(start), error)))
-            }
-            None if is_early || self.sink_gaps.iter().any(may_hide) => Fate::Unknown,
+                    if start.node == end.node { 0 } else { start.error.saturating_add(end.error) };
+                self.reversed += u64::from(start.time.saturating_sub(end.time) > error);
+                (end.time.saturating_sub(start.time), error)
+            })),
+            None if is_early || self.run.may_hide(&packet) => Fate::Unknown,
             None => {
-                lost.push(Lost { key, node, time_ns, name: point.name.clone() });
+                let Hop { node, time, point, .. } = packet.last.clone();
+                lost.push(Lost { key, node, time_ns: time, name: point.name.clone() });
                 Fate::Lost
             }
         };
-        self.ledger.add(origin, first_seen, fate);
+        self.ledger.add(packet.origin(), packet.first_seen, fate);
     }
 
     /// Ends a run, and adds the rest of its lost packets.
     pub fn end_run(&mut self, lost: &mut Vec<Lost>) {
-        while let Some(((seen, _), key)) = self.oldest_first.pop_first() {
-            let last = self.open.get(&key).map_or(seen, |packet| packet.last.1);
-            self.close(key, self.now - last < self.grace(), lost);
+        let lacks_sink = !self.run.open.is_empty() && !self.run.nodes.contains(&self.flow.sink);
+        self.has_missed_sink |= lacks_sink;
+        self.run.open_gap.get_or_insert(self.run.now);
+        while let Some((_, key)) = self.run.oldest_first.pop_first() {
+            self.close(key, lacks_sink, lost);
         }
-        (self.begun, self.sink_gaps, self.now) = Default::default();
+        let suspected = self.run.numbers.values().filter_map(Numbers::suspected_modulus);
+        self.suspected_modulus = suspected.chain(self.suspected_modulus).max();
+        self.run = Run::default();
     }
 
     /// Of all runs that have ended.
@@ -261,14 +223,74 @@ impl Flows {
         self.ledger.origins()
     }
 
-    /// If no event was a hop, some of the fields that events do have.
-    pub fn other_fields(&self) -> Option<Vec<&str>> {
-        (self.hops == 0).then(|| self.fields.iter().map(String::as_str).collect())
+    /// What makes those wrong, or may.
+    pub fn notices(&self) -> Vec<Notice> {
+        let (fields, sink, mut notices) =
+            (self.flow.fields.join(", "), &self.flow.sink, Vec::new());
+        if self.hops == 0 {
+            let help = match Vec::from_iter(self.fields.iter().map(String::as_str)).join(", ") {
+                none if none.is_empty() => {
+                    "give the events arguments, or for text name the groups of a --pattern".into()
+                }
+                others => format!("events have the fields {others}"),
+            };
+            notices.push(
+                Severity::Error
+                    .notice(format!("no event with a time has all of the fields {fields}"))
+                    .help(help),
+            );
+        }
+        if self.has_missed_sink {
+            let error = Severity::Error
+                .notice(format!("a run has packets, but nothing from the sink, node {sink}"));
+            notices.push(error.help("name the node where packets end with --sink. Each input is a run of its own, and a window must reach the sink's events"));
+        }
+        if let Some(modulus) = self.suspected_modulus {
+            let warning = Severity::Warning.notice(format!(
+                "the numbers seem to wrap after {}, so different packets count as one",
+                modulus - 1
+            ));
+            notices.push(warning.help(format!("if so, pass --wrap {modulus}")));
+        }
+        if self.reversed > 0 {
+            let warning = Severity::Warning.notice(format!(
+                "{} packets arrive before they start, and count with a latency of 0",
+                self.reversed
+            ));
+            notices
+                .push(warning.help("the nodes' clocks disagree by more than their error bounds"));
+        }
+        notices
+    }
+}
+
+impl Run {
+    fn follow_sink(&mut self, kind: &Kind, time: u64, kept: u64) {
+        let gap = match kind {
+            Kind::Gap(gap) if gap.until.is_none() => {
+                return self.open_gap = self.open_gap.or(Some(time));
+            }
+            Kind::Gap(gap) => gap.until.map(|until| (time, nanos(until))),
+            // A reset loses whatever the mote had not sent.
+            Kind::Boot(_) => Some((time, time)),
+            _ => None,
+        };
+        for gap in self.open_gap.take().map(|from| (from, time)).into_iter().chain(gap) {
+            self.sink_gaps.retain(|(_, until)| self.now.saturating_sub(*until) <= kept);
+            self.sink_gaps.push(gap);
+        }
     }
 
-    /// Whether anything has come from the sink.
-    pub fn has_heard_sink(&self) -> bool {
-        self.nodes.contains(&self.flow.sink)
+    /// Whether its arrival may be in a gap of the sink's.
+    fn may_hide(&self, packet: &Packet) -> bool {
+        let usual = self.latency.spread().map_or(0, |it| it.mean_ns);
+        let latest = packet
+            .last
+            .time
+            .saturating_add(usual.saturating_mul(LATENCIES_OF_GRACE).max(LEAST_GRACE));
+        let mut gaps =
+            self.sink_gaps.iter().copied().chain(self.open_gap.map(|from| (from, u64::MAX)));
+        gaps.any(|(from, until)| until >= packet.first_seen && from <= latest)
     }
 }
 

@@ -1,11 +1,13 @@
 use super::*;
+use motetrace_events::Point;
+use std::sync::Arc;
 
 /// Each hop is a second, a node and a number, of a packet from node 2. Gives how many were
 /// delivered, how many of those have a latency, and how many were lost.
 fn follow(hops: &[(u64, u16, i128)]) -> (u64, u64, usize) {
     let fields = vec!["origin".to_owned(), "seq".into()];
     let point = Arc::new(Point { arguments: fields.clone(), ..Point::default() });
-    let flow = Flow { fields, sink: Node::Id(0), timeout: Duration::from_secs(30) };
+    let flow = Flow { fields, sink: Node::Id(0), timeout: Duration::from_secs(30), modulus: None };
     let (mut flows, mut lost) = (Flows::new(flow), Vec::new());
     for &(seconds, node, seq) in hops {
         let values = vec![Value::Integer(2), Value::Integer(seq)];
