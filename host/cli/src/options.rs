@@ -74,6 +74,12 @@ enum From {
     Mcap,
     Avrora,
     Csv,
+    #[value(alias = "json", alias = "ndjson")]
+    Jsonl,
+    #[value(alias = "iot-lab")]
+    Iotlab,
+    Flocklab,
+    Cooja,
 }
 
 impl Decoding {
@@ -87,6 +93,10 @@ impl Decoding {
             Some(From::Mcap) => "mcap",
             Some(From::Avrora) => "avrora",
             Some(From::Csv) => "csv",
+            Some(From::Jsonl) => "jsonl",
+            Some(From::Iotlab) => "iotlab",
+            Some(From::Flocklab) => "flocklab",
+            Some(From::Cooja) => "cooja",
             Some(From::Motetrace | From::Tinyos2 | From::Text) | None => return Ok(self.options()),
         };
         anyhow::bail!(
@@ -100,11 +110,15 @@ impl Decoding {
             From::Motetrace => Some(Format::Motetrace),
             From::Tinyos2 => Some(Format::TinyOs2),
             From::Text => Some(Format::Text),
-            From::Mcap | From::Avrora | From::Csv => None,
+            _ => None,
         });
         let log = match self.from {
             Some(From::Avrora) => Some(log::Format::Avrora),
             Some(From::Csv) => Some(log::Format::Csv),
+            Some(From::Jsonl) => Some(log::Format::Jsonl),
+            Some(From::Iotlab) => Some(log::Format::Testbed(log::Testbed::IotLab)),
+            Some(From::Flocklab) => Some(log::Format::Testbed(log::Testbed::FlockLab)),
+            Some(From::Cooja) => Some(log::Format::Testbed(log::Testbed::Cooja)),
             _ => None,
         };
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();

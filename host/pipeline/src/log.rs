@@ -1,4 +1,4 @@
-//! Replays a log that states its own times: Avrora's, or a CSV.
+//! Replays a log that states its own times: Avrora's, a testbed's, CSV or JSONL.
 
 use crate::files::{Named, Stream};
 use crate::window::{self, Narrowing};
@@ -82,7 +82,7 @@ impl Screen<'_> {
 }
 
 impl Sink for Screen<'_> {
-    fn begin(&mut self, start: Option<Duration>) -> ControlFlow<(), Range<Duration>> {
+    fn begin(&mut self, start: Option<Duration>, is_log: bool) -> ControlFlow<(), Range<Duration>> {
         let Reading { file, bounds, .. } = self.reading;
         let start_utc_ns = start.map(|start| start.as_nanos() as u64);
         let run = Control::Run { start_utc_ns, options: Options::default() };
@@ -97,7 +97,7 @@ impl Sink for Screen<'_> {
         };
         self.until = span.end;
         let (name, time) = (file.name.clone(), span.start);
-        let beginning = Beginning { name, time, midway: !time.is_zero(), is_log: true };
+        let beginning = Beginning { name, time, midway: !time.is_zero(), is_log };
         self.show(&Output::Fact(Fact::Run(beginning)))?;
         ControlFlow::Continue(span)
     }

@@ -1,6 +1,7 @@
 //! Keeps what does not fit a row while that is held back, in slots that are used again.
 
 use super::names::Names;
+use super::points;
 use motetrace_events::{Kind, Value};
 use std::sync::Arc;
 
@@ -21,6 +22,19 @@ pub enum Cell {
     Word(u64),
     /// The slot of any other value.
     Other(u64),
+}
+
+/// What a row of our own JSONL says of itself, where another log leaves that to us.
+#[derive(Clone, Copy)]
+pub struct Stated {
+    pub has_time: bool,
+    pub has_error: bool,
+    pub late: bool,
+    pub recovered: u32,
+}
+
+impl Stated {
+    pub const USUAL: Self = Self { has_time: true, has_error: true, late: false, recovered: 0 };
 }
 
 struct Slots<T> {
@@ -54,14 +68,23 @@ impl Cell {
 
 /// Roughly how many bytes it takes.
 fn weight(value: &Value) -> usize {
-    size_of::<Value>() + if let Value::Text(text) = value { text.len() } else { 0 }
+    size_of::<Value>()
+        + match value {
+            Value::Text(text) => text.len(),
+            Value::Bytes(bytes) => bytes.len(),
+            _ => 0,
+        }
 }
 
 fn weight_of_kind(kind: &Kind) -> usize {
     match kind {
-        Kind::Text(text) => text.text.len(),
-        Kind::Event(event) => event.values.iter().map(weight).sum(),
-        _ => 0,
+        Kind::Text(text) => text.text.len() + text.location.as_ref().map_or(0, |it| it.0.len()),
+        Kind::Event(event) => {
+            points::weight(&event.point) + event.values.iter().map(weight).sum::<usize>()
+        }
+        Kind::Packet(packet) => packet.bytes.len(),
+        Kind::Boot(boot) => size_of_val(&boot.causes[..]),
+        Kind::Gap(_) => 0,
     }
 }
 
@@ -73,7 +96,7 @@ pub struct Cells {
     names: Names,
     words: Vec<Value>,
     values: Slots<Value>,
-    kinds: Slots<Kind>,
+    kinds: Slots<(Kind, Stated)>,
     /// The bytes that are held outside the slots.
     pub weight: usize,
 }
@@ -154,12 +177,12 @@ impl Cells {
     }
 
     /// Keeps anything but an event of the usual shape.
-    pub fn keep_kind(&mut self, kind: Kind) -> u32 {
+    pub fn keep_kind(&mut self, kind: Kind, stated: Stated) -> u32 {
         self.weight += weight_of_kind(&kind);
-        self.kinds.keep(kind)
+        self.kinds.keep((kind, stated))
     }
 
-    pub fn take_kind(&mut self, slot: u32) -> Option<Kind> {
-        self.kinds.take(slot).inspect(|kind| self.weight -= weight_of_kind(kind))
+    pub fn take_kind(&mut self, slot: u32) -> Option<(Kind, Stated)> {
+        self.kinds.take(slot).inspect(|(kind, _)| self.weight -= weight_of_kind(kind))
     }
 }

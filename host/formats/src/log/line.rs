@@ -75,6 +75,14 @@ pub fn without_mark(line: &[u8]) -> &[u8] {
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)
 }
 
+/// Without a terminal's colours. Tabs stay.
+pub fn uncoloured(line: &[u8]) -> Cow<'_, [u8]> {
+    match memchr::memmem::find(line, b"\x1B[") {
+        Some(_) => anstream::adapter::strip_str(&text(line)).to_string().into_bytes().into(),
+        None => line.into(),
+    }
+}
+
 /// What is not UTF-8 is most likely from a spreadsheet on Windows.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     let windows = |_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0;

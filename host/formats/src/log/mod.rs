@@ -1,4 +1,4 @@
-//! Logs that state their own times: Avrora's, and CSV. `docs/inputs.md` describes them.
+//! Logs that state their own times: Avrora's, the testbeds', CSV and JSONL. `docs/inputs.md` describes them.
 //!
 //! A format's decoder turns lines into compact rows. The timeline holds those back until they are
 //! in order, and the presenter fills them into outputs that it uses again, so a row allocates nothing.
@@ -7,10 +7,15 @@ mod avrora;
 mod cells;
 mod csv;
 mod detect;
+mod hearing;
+mod jsonl;
 pub(crate) mod line;
 mod names;
 mod order;
+mod points;
 mod present;
+mod printed;
+mod testbed;
 #[cfg(test)]
 mod tests;
 mod time;
@@ -37,6 +42,21 @@ pub enum Format {
     Avrora,
     /// A table, long or wide.
     Csv,
+    /// Our own output, or other JSON objects with times.
+    Jsonl,
+    /// What a testbed's motes have printed.
+    Testbed(Testbed),
+}
+
+/// What has collected the motes' lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Testbed {
+    /// FIT IoT-LAB's `serial_aggregator`.
+    IotLab,
+    /// FlockLab's `serial.csv`.
+    FlockLab,
+    /// Cooja's Log Listener, or a script.
+    Cooja,
 }
 
 /// Why no more bytes follow.
@@ -73,9 +93,10 @@ pub struct Error {
 
 /// Takes what a log gives. It ends the reading with `Break`.
 pub trait Sink {
-    /// Comes before all else, with the Unix time of the log's start if it has one. It answers with
-    /// the times whose items are wanted.
-    fn begin(&mut self, start: Option<Duration>) -> ControlFlow<(), Range<Duration>>;
+    /// Comes before all else, with the Unix time of the log's start if it has one. Unless it
+    /// `is_log`, the items are a capture's, and come with their progress. It answers with the times
+    /// whose items are wanted.
+    fn begin(&mut self, start: Option<Duration>, is_log: bool) -> ControlFlow<(), Range<Duration>>;
     /// Takes the next output.
     fn show(&mut self, output: &Output) -> ControlFlow<()>;
 }
@@ -99,10 +120,13 @@ pub struct Log {
 impl Log {
     /// The totals are added to `so_far`.
     pub fn new(format: Format, settings: Settings, so_far: Summary) -> Self {
-        let hz = settings.clock_hz.unwrap_or(DEFAULT_CLOCK_HZ).clamp(1, MAX_CLOCK_HZ);
+        let given = settings.clock_hz.map(|hz| hz.clamp(1, MAX_CLOCK_HZ));
+        let hz = given.unwrap_or(DEFAULT_CLOCK_HZ);
         let decoder: Box<dyn Decoder> = match format {
             Format::Avrora => Box::new(avrora::Avrora::new(hz, settings.patterns)),
             Format::Csv => Box::new(csv::Csv::new(hz)),
+            Format::Jsonl => Box::new(jsonl::Jsonl::new(given, settings.patterns)),
+            Format::Testbed(it) => Box::new(testbed::Serial::new(it, given, settings.patterns)),
         };
         let timeline = Timeline::new(settings.name, settings.max_wait);
         Self { decoder, unread: Vec::new(), timeline, presenter: Presenter::new(so_far) }

@@ -30,6 +30,8 @@ pub struct Order {
     unsorted_from: Option<u64>,
     /// Whether more is amiss than the order of the nodes at one time.
     goes_back: bool,
+    /// Whether rows of one turn stay as they came.
+    pub keeps_ties: bool,
 }
 
 impl Order {
@@ -62,7 +64,7 @@ impl Order {
         if std::mem::take(&mut self.goes_back) {
             rows.sort_by_key(|row| row.turn);
         }
-        for tied in rows.chunk_by_mut(|a, b| a.turn == b.turn) {
+        for tied in rows.chunk_by_mut(|a, b| a.turn == b.turn).filter(|_| !self.keeps_ties) {
             tied.sort_by_key(|row| &nodes[usize::from(row.node)]);
         }
     }

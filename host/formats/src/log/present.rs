@@ -1,15 +1,13 @@
 //! Makes outputs of rows that are in order, and counts them.
 
 use super::Sink;
+use super::hearing::Hearing;
 use super::order::Row;
-use super::time::{SECOND, Scale, ns_to_cycles};
+use super::time::{Scale, UNIX_FROM, ns_to_cycles};
 use super::timeline::Timeline;
 use motetrace_events::{Event, Fact, Item, Kind, Node, Output, Progress, Severity, Summary, Value};
 use std::ops::{ControlFlow, Range};
-use std::time::{Duration, SystemTime};
-
-/// No run lasts 31 years, so a log that starts later than this has Unix times.
-const UNIX_FROM: u64 = 1_000_000_000 * SECOND;
+use std::time::{Duration, UNIX_EPOCH};
 
 #[derive(Default)]
 pub struct Presenter {
@@ -26,6 +24,8 @@ pub struct Presenter {
     summary: Summary,
     others: u64,
     late: u64,
+    /// Only a capture's items need it.
+    hearing: Option<Hearing>,
 }
 
 fn nanos(time: Duration) -> u64 {
@@ -45,11 +45,16 @@ impl Presenter {
         let is_time = matches!(timeline.scale, Scale::Decimal(_));
         let origin = timeline.earliest.filter(|&first| is_time && first >= UNIX_FROM);
         (self.has_begun, self.origin) = (true, origin.unwrap_or(0));
-        let start = origin.map(Duration::from_nanos);
-        self.summary.start = self.summary.start.or(start.map(|at| SystemTime::UNIX_EPOCH + at));
-        let window = sink.begin(start)?;
+        let stated = timeline.stated.start.and_then(|at| at.duration_since(UNIX_EPOCH).ok());
+        let start = origin.map(Duration::from_nanos).or(stated);
+        self.summary.start = self.summary.start.or(start.map(|at| UNIX_EPOCH + at));
+        let window = sink.begin(start, !timeline.is_from_motes)?;
         self.window = nanos(window.start)..nanos(window.end);
-        sink.show(&Output::Fact(Fact::Unit(timeline.scale.unit())))
+        self.hearing = timeline.is_from_motes.then(Hearing::default);
+        let awaited = timeline.nodes.iter().filter(|_| timeline.is_from_motes);
+        let nodes = awaited.map(|node| Fact::Node { node: node.clone(), lossless: false });
+        let mut facts = timeline.unit.map(Fact::Unit).into_iter().chain(nodes);
+        facts.try_for_each(|fact| sink.show(&Output::Fact(fact)))
     }
 
     /// Gives the timeline's news, and its first `count` rows.
@@ -126,7 +131,7 @@ impl Presenter {
         timeline: &mut Timeline,
         sink: &mut impl Sink,
     ) -> ControlFlow<()> {
-        let Some(mut kind) = timeline.cells.take_kind(row.slot) else {
+        let Some((mut kind, stated)) = timeline.cells.take_kind(row.slot) else {
             return ControlFlow::Continue(());
         };
         let mut until = time;
@@ -135,16 +140,25 @@ impl Presenter {
             gap.until = gap.until.map(|until| until.saturating_sub(origin));
             until = gap.until.map_or(u64::MAX, nanos);
         }
-        if until < self.window.start || time >= self.window.end {
+        let is_in_none = !stated.has_time && self.window != (0..u64::MAX);
+        if until < self.window.start || time >= self.window.end || is_in_none {
             return ControlFlow::Continue(());
         }
         self.others += 1;
-        self.late += u64::from(late && !matches!(kind, Kind::Gap(_)));
-        let [time, error] = [time, row.error].map(|ns| Some(Duration::from_nanos(ns)));
-        let node = timeline.nodes[usize::from(row.node)].clone();
-        let item = Item { time, error, late, ..item(node, kind) };
+        self.late += u64::from(late && !stated.late && !matches!(kind, Kind::Gap(_)));
+        let item = Item {
+            node: timeline.nodes[usize::from(row.node)].clone(),
+            time: stated.has_time.then(|| Duration::from_nanos(time)),
+            error: stated.has_error.then(|| Duration::from_nanos(row.error)),
+            late: late || stated.late,
+            recovered: stated.recovered,
+            kind,
+        };
         self.summary.add(&item);
-        sink.show(&Output::Item(item))
+        match &mut self.hearing {
+            Some(hearing) => hearing.show(item, sink),
+            None => sink.show(&Output::Item(item)),
+        }
     }
 
     /// Says what was amiss, and last of all when the run ended, if the rows do not show that.
@@ -176,7 +190,7 @@ impl Presenter {
             sink.show(&Severity::Warning.notice(message).help(help).into())?;
         }
         let length = nanos(self.length(timeline));
-        if timeline.end.is_some() || length >= self.window.end {
+        if timeline.end.is_some() || self.hearing.is_some() || length >= self.window.end {
             let now = Duration::from_nanos(length.min(self.window.end.saturating_sub(1)));
             sink.show(&Output::Progress(Progress::Tick { now, released: now }))?;
         }
@@ -196,6 +210,11 @@ impl Presenter {
         {
             self.summary.nodes.entry(node.clone()).or_default().events += count;
         }
+        let (sum, stated) = (&mut self.summary, &timeline.stated);
+        sum.start = sum.start.or(stated.start);
+        sum.damaged_frames = sum.damaged_frames.saturating_add(stated.damaged_frames);
+        sum.undecoded_frames = sum.undecoded_frames.saturating_add(stated.undecoded_frames);
+        sum.duplicate_frames = sum.duplicate_frames.saturating_add(stated.duplicate_frames);
         self.summary
     }
 }

@@ -26,7 +26,7 @@ fn describe(item: &Item) -> String {
 }
 
 impl Sink for Lines {
-    fn begin(&mut self, _: Option<Duration>) -> ControlFlow<(), Range<Duration>> {
+    fn begin(&mut self, _: Option<Duration>, _: bool) -> ControlFlow<(), Range<Duration>> {
         ControlFlow::Continue(Duration::ZERO..Duration::MAX)
     }
 
@@ -81,7 +81,13 @@ const AVRORA: &str = "\x1b[1;34mAvrora \x1b[1;00m[Beta 1.7.117]\n\nLoading a.elf
 fn avroras_lines_come_by_time_then_node_and_end_with_a_tick() {
     gives(
         format!("{AVRORA}==========\nSimulated time: 50 cycles\n   1   242 / 4\n"),
-        &["10 1 \"on  off\"", "30 1 main #30", "30 2 M$send #30", "30 2 M$done #30", "50 tick"],
+        &[
+            "10 1 leds led0=Bool(true) led1=Bool(false) #10",
+            "30 1 main #30",
+            "30 2 M$send #30",
+            "30 2 M$done #30",
+            "50 tick",
+        ],
         &[],
     );
     gives(

@@ -4,6 +4,8 @@ use motetrace_events::Unit;
 use std::time::Duration;
 
 pub const SECOND: u64 = 1_000_000_000;
+/// No run lasts 31 years, so a later time than this is a Unix time.
+pub const UNIX_FROM: u64 = 1_000_000_000 * SECOND;
 
 /// What a number counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

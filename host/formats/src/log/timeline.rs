@@ -1,11 +1,13 @@
 //! What every decoder writes to: a log's nodes, names and rows, and the lines that were unreadable.
 
-use super::cells::Cells;
+use super::cells::{Cells, Stated};
 use super::names::Names;
 use super::order::{Order, Row};
 use super::time::{SECOND, Scale, whole};
 use super::{Error, line};
-use motetrace_events::{Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity};
+use motetrace_events::{
+    Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity, Summary, Unit,
+};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,6 +36,13 @@ struct Trail {
 pub struct Timeline {
     pub name: String,
     pub scale: Scale,
+    /// What a script's bare numbers count, if that is known.
+    pub unit: Option<Unit>,
+    /// Whether the rows are a capture's, in which silence proves nothing.
+    pub is_from_motes: bool,
+    is_inexact: bool,
+    /// What a summary in the log has said, besides its totals.
+    pub stated: Summary,
     /// What is to be given before the next row.
     pub news: Vec<Output>,
     /// The earliest turn of a row that was read.
@@ -71,6 +80,10 @@ impl Timeline {
         Self {
             name,
             scale: Scale::SECONDS,
+            unit: Some(Scale::SECONDS.unit()),
+            is_from_motes: false,
+            is_inexact: false,
+            stated: Summary::default(),
             news: Vec::new(),
             earliest: None,
             end: None,
@@ -93,7 +106,7 @@ impl Timeline {
     /// Says, before the first row, what times count, how many cells an event has, and by how many
     /// rows one may be out of turn.
     pub fn shape(&mut self, scale: Scale, width: usize, held: usize) {
-        (self.scale, self.cells.width) = (scale, width);
+        (self.scale, self.unit, self.cells.width) = (scale, Some(scale.unit()), width);
         self.held = held.min(MAX_CELLS / width.max(1));
         self.full = self.held + (self.held / 4).max(BATCH);
     }
@@ -108,6 +121,20 @@ impl Timeline {
 
     pub fn state(&mut self, fact: Fact) {
         self.news.push(Output::Fact(fact));
+    }
+
+    /// Says once that rows have errors or gaps.
+    pub fn state_inexact(&mut self) {
+        if !std::mem::replace(&mut self.is_inexact, true) {
+            self.state(Fact::Inexact);
+        }
+    }
+
+    /// Says how many lines were not the log's own, and which was the first.
+    pub fn tell_of_strays(&mut self, (count, first): (u64, u64)) {
+        let place = format!("{}:{first}", self.name);
+        let message = format!("{place}: lines with no node and time are left out, {count} in all");
+        self.tell(Severity::Note.notice(message));
     }
 
     /// The number of the node that is written so, unless that is no name or one too many.
@@ -187,8 +214,19 @@ impl Timeline {
 
     /// Adds any item.
     pub fn other(&mut self, node: u16, time: u64, error: u64, kind: Kind) {
-        let slot = self.cells.keep_kind(kind);
+        let slot = self.cells.keep_kind(kind, Stated::USUAL);
         self.event(node, time, error, Row::OTHER, slot);
+    }
+
+    /// Adds an item of our own output. One that is late or has no time keeps its place.
+    pub fn stated(&mut self, node: u16, time: Option<u64>, error: u64, kind: Kind, stated: Stated) {
+        let newest = self.order.newest;
+        if stated.late || time.is_none() {
+            self.end_gap(node, Some(newest));
+            self.trails[usize::from(node)].turn = newest;
+        }
+        let slot = self.cells.keep_kind(kind, stated);
+        self.event(node, time.unwrap_or(newest), error, Row::OTHER, slot);
     }
 
     /// A row of this node is missing here, or some of any node.
@@ -221,7 +259,7 @@ impl Timeline {
             let lost = (ownerless == self.ownerless).then_some(lost);
             let gap =
                 Gap { until: until.map(Duration::from_nanos), lost, place: Place::Unreadable };
-            let slot = self.cells.keep_kind(Kind::Gap(gap));
+            let slot = self.cells.keep_kind(Kind::Gap(gap), Stated::USUAL);
             let row = Row { turn, time: turn, error: 0, node, point: Row::OTHER, slot };
             self.order.push(row, &self.nodes);
         }

@@ -1,7 +1,7 @@
 //! Tells a file of sequences from a trace, and finds its column.
 
 use super::{Error, cells, events};
-use crate::log::{self, Detection, line};
+use crate::log::{self, Detection, Format, line};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// In lower case, without what is no letter.
@@ -153,7 +153,12 @@ pub fn detect(
         return Ok(Some(Layout::default()));
     }
 
-    let is_log = matches!(log::detect(start, true), Detection::Log(_));
+    // Of all logs, only a table may hold sequences.
+    let is_log = match log::detect(start, true) {
+        Detection::Log(Format::Csv) => true,
+        Detection::Log(_) => return Ok(None),
+        Detection::Other | Detection::Undecided => false,
+    };
     // A lone word further down is more likely a short sequence.
     let is_header =
         |(layout, names): &(Layout, Cells)| names.len() > 1 || layout.heading == lines[0].0;

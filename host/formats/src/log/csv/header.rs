@@ -74,18 +74,27 @@ impl Header {
             let Quoted::Row(record, _) = splitter.quoted(line, true) else { return None };
             let name = |cell| line::text(cell).trim().trim_matches('"').to_owned();
             let names = Vec::from_iter(record.cells().map(name));
-            let header =
-                Self { delimiter, keys: names.iter().map(|name| key(name)).collect(), names };
+            let header = Self { delimiter, ..Self::named(names) };
             let is_number = |name: &String| name.parse::<f64>().is_ok_and(f64::is_finite);
             let named = header.names.iter().filter(|name| !name.is_empty());
             // A row such as `Date,2026-12-25` is part of a title.
             let has_other =
                 named.filter(|name| !name.starts_with(|c: char| c.is_ascii_digit())).count() > 1;
-            let has_time = header.time(1).is_some() || header.odd_time().is_some();
+            let has_time = header.has_time() || header.odd_time().is_some();
             (has_time && has_other && !header.names.iter().any(is_number)).then_some(header)
         };
         let present = DELIMITERS.into_iter().filter(|delimiter| line.contains(delimiter));
         present.filter_map(split).max_by_key(|header| header.names.len())
+    }
+
+    /// One with these columns.
+    pub fn named(names: Vec<String>) -> Self {
+        Self { delimiter: b',', keys: names.iter().map(|name| key(name)).collect(), names }
+    }
+
+    /// Whether a column has times in a known unit.
+    pub fn has_time(&self) -> bool {
+        self.time(1).is_some()
     }
 
     fn find(&self, keys: &[&str]) -> Option<usize> {
@@ -93,7 +102,7 @@ impl Header {
     }
 
     /// The column that has this name, with a unit or else in the `usual` one.
-    fn timed(&self, name: &str, usual: Scale, hz: u32) -> Option<Timed> {
+    pub fn timed(&self, name: &str, usual: Scale, hz: u32) -> Option<Timed> {
         self.keys.iter().enumerate().find_map(|(column, key)| {
             let scale = match key.strip_prefix(name)? {
                 "" => usual,

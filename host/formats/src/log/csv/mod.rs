@@ -5,11 +5,13 @@ mod header;
 mod record;
 mod rows;
 
+pub use cell::{Fault, Notation};
+pub use header::{Header, Layout, Timed};
+
 use super::line::{self, Lines, Next};
 use super::timeline::Timeline;
 use super::{Decoder, Error};
-use cell::Fault;
-use header::{DELIMITERS, Header};
+use header::DELIMITERS;
 use motetrace_events::Severity;
 use record::{Quoted, Record, Splitter};
 use rows::Rows;

@@ -1,13 +1,14 @@
 //! What Avrora prints: a banner, a line of node, time and text for each event, and reports.
 
-use super::line::{self, Lines, Next};
+mod monitors;
+
+use super::line::{self, Lines, Next, uncoloured};
+use super::printed::Printed;
 use super::time::{Scale, clock_ns, ns_to_cycles, whole};
 use super::timeline::Timeline;
 use super::{Decoder, Error};
-use crate::lines::Line;
-use crate::patterns::{self, Pattern};
+use crate::patterns::Pattern;
 use motetrace_events::{Kind, Severity};
-use std::borrow::Cow;
 
 /// Each node is a thread, and may print far ahead of the others.
 const HELD_LINES: usize = 1_000_000;
@@ -23,7 +24,7 @@ enum Section {
 
 pub struct Avrora {
     hz: u32,
-    patterns: Vec<Pattern>,
+    printed: Printed,
     lines: Lines,
     section: Section,
     /// Without one, the events were picked out of the log, and nothing marks their end.
@@ -54,13 +55,6 @@ impl<'a> Stamp<'a> {
     }
 }
 
-fn uncoloured(line: &[u8]) -> Cow<'_, [u8]> {
-    match memchr::memchr(0x1B, line) {
-        Some(_) => anstream::adapter::strip_str(&line::text(line)).to_string().into_bytes().into(),
-        None => line.into(),
-    }
-}
-
 fn is_heading(line: &[u8]) -> bool {
     let words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
     line.starts_with(b"Avrora [")
@@ -86,7 +80,14 @@ fn is_function(text: &[u8]) -> bool {
 impl Avrora {
     pub fn new(hz: u32, patterns: Vec<Pattern>) -> Self {
         let (lines, section) = (Lines::default(), Section::Banner);
-        Self { hz, patterns, lines, section, has_heading: false, strays: None }
+        Self {
+            hz,
+            printed: Printed::new(patterns),
+            lines,
+            section,
+            has_heading: false,
+            strays: None,
+        }
     }
 
     fn line(&mut self, line: &[u8], has_end: bool, into: &mut Timeline) -> Result<(), Error> {
@@ -128,8 +129,8 @@ impl Avrora {
         Ok(())
     }
 
-    /// This is where the text of each monitor is told apart.
-    fn event(&self, node: u16, stamp: &Stamp, into: &mut Timeline) -> Option<()> {
+    /// The user's patterns come first, then the monitors, then the rules for any text.
+    fn event(&mut self, node: u16, stamp: &Stamp, into: &mut Timeline) -> Option<()> {
         let (time, error) = match Scale::Cycles(self.hz).plain_ns(stamp.time) {
             Some(time) => (time, 0),
             None => {
@@ -137,16 +138,19 @@ impl Avrora {
                 (clock_ns(stamp.time)?, 10u64.pow(9 - decimals.min(9) as u32))
             }
         };
-        let classify = || {
-            let line = Line { text: line::text(stamp.text).into(), began: true, ended: true };
-            patterns::classify(line, &self.patterns)
-        };
-        let matched = (!self.patterns.is_empty()).then(classify);
-        let is_plain = !matches!(matched, Some(Kind::Event(_))) && is_function(stamp.text);
+        if error > 0 {
+            into.state_inexact();
+        }
+        let text = line::text(stamp.text);
+        let matched = self.printed.matched(&text).or_else(|| {
+            let (point, arguments) = monitors::read(&text)?;
+            Some(Kind::Event(self.printed.event(point, arguments)))
+        });
+        let is_plain = matched.is_none() && is_function(stamp.text);
         if let Some(point) = is_plain.then(|| into.point(stamp.text, &[])).flatten() {
             into.event(node, time, error, point, 0);
         } else {
-            let mut kind = matched.unwrap_or_else(classify);
+            let mut kind = matched.unwrap_or_else(|| self.printed.kind(&text));
             if let Kind::Event(event) = &mut kind {
                 event.cycles = Some(ns_to_cycles(time, self.hz));
             }
@@ -181,11 +185,7 @@ impl Decoder for Avrora {
                 help: format!("{LAYOUT}. Without --from, the format is detected"),
             });
         }
-        if let Some((count, first)) = self.strays {
-            let message =
-                format!("{name}:{first}: lines with no node and time are left out, {count} in all");
-            into.tell(Severity::Note.notice(message));
-        }
+        self.strays.into_iter().for_each(|strays| into.tell_of_strays(strays));
         if self.has_heading && into.end.is_none() {
             if self.section != Section::Reports {
                 into.lose(None);
