@@ -20,6 +20,9 @@ pub enum Detection {
 /// Looks at the first bytes of an input, which may be all that it has.
 pub fn detect(start: &[u8], is_all: bool) -> Detection {
     let is_binary = |bytes: &[u8]| bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1A));
+    if jsonl::is_array(start) {
+        return Detection::Log(Format::Jsonl);
+    }
     let (mut rest, mut titles) = (start, 0);
     while let Some((length, taken)) = line::first(rest, is_all) {
         let line = &rest[..length];

@@ -75,6 +75,11 @@ pub fn without_mark(line: &[u8]) -> &[u8] {
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)
 }
 
+/// Such a line stands around a log that was copied from Markdown.
+pub fn is_fence(line: &[u8]) -> bool {
+    line.starts_with(b"```")
+}
+
 /// Without a terminal's colours. Tabs stay.
 pub fn uncoloured(line: &[u8]) -> Cow<'_, [u8]> {
     match memchr::memmem::find(line, b"\x1B[") {

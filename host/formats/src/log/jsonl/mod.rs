@@ -19,7 +19,8 @@ use std::time::{Duration, SystemTime};
 
 /// By so many rows, one node's may be ahead of another's.
 const HELD_ROWS: usize = 200_000;
-const LAYOUT: &str = "write each object whole, on a line of its own";
+const LAYOUT: &str =
+    "write each object whole, on a line of its own, as `jq -c '.[]'` does for an array";
 const FIELDS: &str = "keep the fields as `--format jsonl` writes them";
 const NO_NODE: &str = "its node is missing, or one too many";
 const NODES: &str = "give each line one of at most 65,535 nodes, as a number or a name";
@@ -44,6 +45,12 @@ pub fn is_row(line: &[u8]) -> bool {
     let is_reading = row.has("t") && !["event", "name", "node"].iter().any(|key| row.has(key));
     row.string("kind").is_some_and(|kind| kind == "summary")
         || plain::header(&row).has_time() && !is_reading
+}
+
+/// Whether these bytes begin an array of objects, so that the user learns how to make lines of it.
+pub fn is_array(start: &[u8]) -> bool {
+    let signs = line::without_mark(start).iter().filter(|byte| !byte.is_ascii_whitespace());
+    signs.take(3).eq(b"[{\"")
 }
 
 fn node(value: Json, into: &mut Timeline) -> Option<u16> {
@@ -82,15 +89,16 @@ impl Jsonl {
         let (line, number) = (line::without_mark(line).trim_ascii(), self.lines.number);
         let text = line::text(line);
         let Some(row) = Object::of(&text) else {
-            let is_title = !self.has_objects && !line.starts_with(b"{") && !line.ends_with(b"}");
-            if !is_title && !csv::is_filler(line) && line != b"]" {
+            let is_title =
+                !self.has_objects && !matches!(line, [b'{', ..] | [b'[', b'{', ..] | [.., b'}']);
+            if !is_title && !csv::is_filler(line) && !line::is_fence(line) && line != b"]" {
                 into.reject(None, number, line, "it is no JSON object", LAYOUT);
             }
             return Ok(());
         };
         self.has_objects = true;
-        let mut owner = None;
-        let outcome = match row.string("kind").filter(|_| self.is_own(&row)).as_deref() {
+        let (kind, mut owner) = (row.string("kind").filter(|_| self.is_own(&row)), None);
+        let outcome = match kind.map(|kind| kind.trim().to_ascii_lowercase()).as_deref() {
             Some(kind) if own::KINDS.contains(&kind) => {
                 if self.has_summary {
                     let help = "give each run a file of its own, and pass them all";

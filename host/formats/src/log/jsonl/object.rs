@@ -45,9 +45,10 @@ impl<'a> Json<'a> {
         self.string().unwrap_or(self.0.into())
     }
 
-    /// A whole number, also as pandas writes it in a column that has nulls.
+    /// A whole number, also as pandas writes it in a column that has nulls, or in quotes.
     pub fn whole<T: FromStr>(self) -> Option<T> {
-        self.0.strip_suffix(".0").unwrap_or(self.0).parse().ok()
+        let text = self.text();
+        text.strip_suffix(".0").unwrap_or(&text).parse().ok()
     }
 
     pub fn object(self) -> Option<Object<'a>> {

@@ -25,6 +25,8 @@ pub struct Serial {
     lines: Lines,
     /// That of the latest row.
     stamp: Option<Stamp>,
+    /// Whether a header or the like has shown that it is this tool's log.
+    has_remark: bool,
     /// Whether a line has ended with LF, so that a lone CR is the mote's own.
     has_line_feeds: bool,
     is_after_return: bool,
@@ -42,6 +44,7 @@ impl Serial {
             printed: Printed::new(patterns),
             lines: Lines::default(),
             stamp: None,
+            has_remark: false,
             has_line_feeds: false,
             is_after_return: false,
             is_counted: false,
@@ -57,27 +60,18 @@ impl Serial {
             if self.row(&row, into).is_none() {
                 into.reject(None, number, line, "its node or its time is out of range", layout);
             }
-        } else if csv::is_filler(line) || self.testbed.is_remark(line) {
+        } else if self.testbed.is_remark(line) {
+            self.has_remark = true;
+        } else if csv::is_filler(line) || line::is_fence(line) {
         } else if let Some((node, time, error)) = self.stamp.filter(|_| self.is_after_return) {
             into.other(node, time, error, self.printed.kind(&line::text(line)));
-        } else if self.stamp.is_none() && !self.is_like_a_row(line) {
+        } else if self.stamp.is_none() && !self.testbed.is_damaged_row(line) {
             // It is a title.
         } else if self.is_counted && !has_digit {
             self.strays.get_or_insert((0, number)).0 += 1;
         } else {
             into.reject(None, number, line, "it has no time and node", layout);
         }
-    }
-
-    /// A title may begin with a date, but hardly has this too.
-    fn is_like_a_row(&self, line: &[u8]) -> bool {
-        let text = line::text(line);
-        text.starts_with(|c: char| c.is_ascii_digit())
-            && match self.testbed {
-                Testbed::IotLab => text.trim_end_matches(';').contains(';'),
-                Testbed::FlockLab => text.contains(",r,"),
-                Testbed::Cooja => text.contains("ID:"),
-            }
     }
 
     fn row(&mut self, row: &Row, into: &mut Timeline) -> Option<()> {
@@ -141,7 +135,9 @@ impl Decoder for Serial {
     }
 
     fn finish(&mut self, into: &mut Timeline) -> Result<(), Error> {
-        if self.stamp.is_none() {
+        if self.stamp.is_none() && self.has_remark && into.unreadable == 0 {
+            into.tell(Severity::Warning.notice(format!("{} has no line of a mote", into.name)));
+        } else if self.stamp.is_none() && into.unreadable == 0 {
             return Err(Error {
                 message: format!("{} has no line with a time and a node", into.name),
                 help: format!("{}. --from text reads any lines", self.testbed.layout()),

@@ -6,7 +6,7 @@ use crate::log::{Testbed, line};
 use std::borrow::Cow;
 
 const FLOCKLAB_HEADER: [&str; 5] = ["timestamp", "observerid", "nodeid", "direction", "output"];
-/// FlockLab writes commas. The others are from spreadsheets.
+/// Each tool writes one of these, and a spreadsheet any.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const MILLISECOND: u64 = 1_000_000;
 
@@ -58,12 +58,14 @@ fn last_cell<'a>(line: &[u8], rest: &'a [u8], delimiter: u8) -> Cow<'a, [u8]> {
 
 /// `1729870761.257733;m3-238;GO!`
 fn iotlab(line: &[u8]) -> Option<Row<'_>> {
-    let (time, rest) = cut(line, b';')?;
-    let (node, text) = cut(rest, b';')?;
-    let node = bare(node);
-    let is_name = node.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
-    let text = if line.starts_with(b"\"") { last_cell(line, text, b';') } else { text.into() };
-    (is_name && !node.is_empty()).then_some(Row { time: unix(time)?, node, text, is_input: false })
+    DELIMITERS.into_iter().find_map(|delimiter| {
+        let (time, rest) = cut(line, delimiter)?;
+        let (node, rest) = cut(rest, delimiter)?;
+        let is_of_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+        let node = Some(bare(node)).filter(|it| !it.is_empty() && it.iter().all(is_of_name))?;
+        let text = last_cell(line, rest, delimiter);
+        Some(Row { time: unix(time)?, node, text, is_input: false })
+    })
 }
 
 /// `1729870761.257733,13,4,r,GO!`, with the observer before the node.
@@ -95,18 +97,23 @@ fn is_flocklabs_header(line: &[u8]) -> bool {
 /// The Log Listener's `01:07.388<tab>ID:1<tab>GO!`, with hours or in milliseconds if need be.
 fn listener(line: &[u8]) -> Option<Row<'_>> {
     let at = memchr::memmem::find(line, b"ID:")?;
-    let (time, (node, text)) = (line[..at].trim_ascii(), leading_number(&line[at + 3..])?);
+    let before = &line[..at];
+    let (&delimiter, time) = before.strip_suffix(b"\"").unwrap_or(before).split_last()?;
+    let (node, rest) = cut(&line[at + 3..], delimiter).unwrap_or((&line[at + 3..], b""));
+    let node = node.strip_suffix(b"\"").unwrap_or(node);
+    let is_separated = DELIMITERS.contains(&delimiter) || b" :".contains(&delimiter);
+    let time = Some(bare(time)).filter(|_| is_separated && whole(node).is_some())?;
     let minutes = || {
         let (minutes, seconds) = cut(time, b':')?;
         let seconds = Scale::SECONDS.ns(seconds).filter(|&ns| ns < 60 * SECOND)?;
         whole(minutes)?.checked_mul(60 * SECOND)?.checked_add(seconds)
     };
     let time = match whole(time) {
-        Some(count) if line[..at].ends_with(b"\t") => Time::Ticks(count, 1000),
+        Some(count) if DELIMITERS.contains(&delimiter) => Time::Ticks(count, 1000),
         Some(count) => Time::Ticks(count, 1_000_000),
         None => Time::Known(clock_ns(time).or_else(minutes)?, MILLISECOND),
     };
-    Some(Row { time, node, text: text.into(), is_input: false })
+    Some(Row { time, node, text: last_cell(line, rest, delimiter), is_input: false })
 }
 
 /// What a script logs of `time`, `id` and `msg`, with spaces, tabs or colons between them.
@@ -127,17 +134,22 @@ fn leading_number(text: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
+/// Such as `m3-7`. A table with no header may have Unix times too, but hardly such nodes.
+fn is_host(node: &[u8]) -> bool {
+    matches!(node, [b'a'..=b'z', .., b'0'..=b'9']) && !node.contains(&b' ')
+}
+
 impl Testbed {
     /// Whose log this line shows it to be.
     pub(in crate::log) fn of(line: &[u8]) -> Option<Self> {
         let line = &*line::uncoloured(line::without_mark(line));
-        // A table with no header may have Unix times too, but not nodes such as `m3-7`.
-        let is_host = |row: Row| matches!(row.node, [b'a'..=b'z', .., b'0'..=b'9']);
         // A mote may itself print `12 ID:4`.
         let is_listeners = |row: Row| !matches!(row.time, Time::Ticks(_, 1_000_000));
         if is_flocklabs_header(line) || flocklab(line).is_some() {
             Some(Self::FlockLab)
-        } else if iotlab(line).is_some_and(is_host) || line.ends_with(b";Aggregator started") {
+        } else if iotlab(line).is_some_and(|row| is_host(row.node))
+            || line.ends_with(b";Aggregator started")
+        {
             Some(Self::IotLab)
         } else {
             let seed = line.strip_prefix(b"Random seed: ").filter(|seed| whole(seed).is_some());
@@ -164,6 +176,16 @@ impl Testbed {
             Self::FlockLab => is_flocklabs_header(line),
             Self::Cooja => line.starts_with(b"-- Log Listener ["),
         }
+    }
+
+    /// Whether a line that is no row has the marks of one, which a title would not.
+    pub(super) fn is_damaged_row(self, line: &[u8]) -> bool {
+        let cells = line.split(|byte| DELIMITERS.contains(byte)).map(bare);
+        cells.skip(1).any(|cell| match self {
+            Self::IotLab => cell.contains(&b'-') && is_host(cell),
+            Self::FlockLab => matches!(cell, b"r" | b"w"),
+            Self::Cooja => cell.strip_prefix(b"ID:").and_then(whole).is_some(),
+        })
     }
 
     /// Its name and its lines, for a message.

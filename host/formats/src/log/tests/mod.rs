@@ -1,3 +1,7 @@
+mod jsonl;
+mod monitors;
+mod testbeds;
+
 use super::*;
 use motetrace_events::{Fact, Item, Kind, Progress};
 
@@ -14,14 +18,15 @@ fn describe(item: &Item) -> String {
         Kind::Event(event) => {
             let values = event.arguments().map(|(name, value)| format!(" {name}={value:?}"));
             let cycles = event.cycles.map(|cycles| format!(" #{cycles}"));
-            event.point.name.clone() + &String::from_iter(values.chain(cycles))
+            let phase = event.point.phase.map(|phase| format!("{phase:?} ")).unwrap_or_default();
+            phase + &event.point.name + &String::from_iter(values.chain(cycles))
         }
         Kind::Gap(gap) => format!("gap {:?} {:?} {:?}", gap.until.map(ms), gap.lost, gap.place),
         Kind::Text(line) => format!("{:?}", line.text),
-        other => panic!("{other:?}"),
+        other => format!("{other:?}"),
     };
     let error = item.error.filter(|error| !error.is_zero()).map(|error| format!("±{}", ms(error)));
-    let (time, late) = (ms(item.time.unwrap()), if item.late { " late" } else { "" });
+    let (time, late) = (item.time.map_or(f64::NAN, ms), if item.late { " late" } else { "" });
     format!("{time}{} {} {what}{late}", error.unwrap_or_default(), item.node)
 }
 
@@ -249,17 +254,23 @@ fn a_motes_bytes_are_no_log() {
 
 #[test]
 fn no_bytes_cause_a_panic_or_depend_on_their_pieces() {
-    let words = Vec::from_iter(
-        ",|,|,|\n|\n|\r|\"|1|2|99999999999999999999|.|e|-|:|#| |gap|é|\u{feff}|\x1b[|\n 1 2 "
-            .split('|'),
-    );
+    let plain =
+        ",|,|,|\n|\n|\r|\"|1|2|99999999999999999999|.|e|-|:|#| |gap|é|\u{feff}|\x1b[|\n 1 2 ";
+    let more = "|\t|;|ID:|\n1700000000;m3-1;|\n1700000001,1,1,r,|--(|)-> |@ 0x|{|}|[|\\|null|\
+                \n{\"t\":1,\"event\":|\n{\"kind\":\"gap\",\"time_ns\":";
+    let words = Vec::from_iter(plain.split('|').chain(more.split('|')));
     let starts = [
         (Format::Csv, "time,node,p\n"),
         (Format::Csv, "time,event,kind,until\n"),
         (Format::Avrora, AVRORA),
+        (Format::Jsonl, "{\"t\":1,\"event\":\"a\"}\n"),
+        (Format::Jsonl, "{\"kind\":\"boot\",\"time_ns\":1,\"boot\":1}\n"),
+        (Format::Testbed(Testbed::IotLab), "1700000000;m3-1;a\n"),
+        (Format::Testbed(Testbed::FlockLab), "1700000000,1,1,r,a\n"),
+        (Format::Testbed(Testbed::Cooja), "1\tID:1\ta\n"),
     ];
     let mut state = 1u64;
-    for (format, start) in starts.into_iter().cycle().take(1500) {
+    for (format, start) in starts.into_iter().cycle().take(3000) {
         let mut word = || {
             state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
             words[(state >> 33) as usize % words.len()]

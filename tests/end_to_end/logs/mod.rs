@@ -1,7 +1,11 @@
-//! Avrora's logs and CSV files as input.
+//! Logs and tables as input.
+
+mod avrora;
+mod jsonl;
+mod testbeds;
 
 use crate::ms;
-use crate::program::{Folder, Running};
+use crate::program::{Folder, Outcome, Running};
 use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use motetrace_events::{Beginning, Fact, Output, Progress, Unit};
 use motetrace_pipeline::{Bounds, Replay, View};
@@ -25,8 +29,7 @@ fn a_table_is_found_gzipped_in_utf_16_and_in_a_pipe() {
     let plain = folder.ok("replay plain --format jsonl");
     assert_eq!(plain.column("event", "node"), ["2", "2", "1", "1"]);
     assert_eq!(plain.summary()["events"], 4);
-    let input = std::fs::File::open(folder.path("packed")).unwrap();
-    let piped = Running::new(folder.command("replay - --format jsonl").stdin(input)).finish();
+    let piped = piped(&folder, "replay - --format jsonl", "packed");
     assert_eq!((piped.out, piped.err), (plain.out, String::new()));
     assert_eq!(folder.ok("replay plain --from text --format jsonl").summary()["texts"], 5);
     folder.refuses("replay plain --from avrora", &["plain has no line of Avrora's"]);
@@ -89,6 +92,12 @@ fn a_cut_off_gzip_fails_after_its_rows_and_a_gap() {
     assert_eq!(outcome.column("gap", "until_ns"), ["null"]);
 }
 
+/// Runs a command with this file for its standard input.
+fn piped(folder: &Folder, line: &str, input: &str) -> Outcome {
+    let input = std::fs::File::open(folder.path(input)).unwrap();
+    Running::new(folder.command(line).stdin(input)).finish()
+}
+
 /// Has seen enough after so many outputs.
 struct Few(Vec<Output>, usize);
 
@@ -125,44 +134,6 @@ fn a_back_end_learns_how_a_log_begins_and_ends_and_can_stop_it() {
     assert_eq!(all.0[..2], [Fact::Run(beginning), Fact::Unit(Unit::Time(ms(1)))].map(Output::Fact));
     let now = ms(35) - std::time::Duration::from_nanos(1);
     assert_eq!(all.0[4], Output::Progress(Progress::Tick { now, released: now }));
-}
-
-#[test]
-fn surges_sends_in_avrora_are_in_order_and_at_their_cycles() {
-    let Some(corpus) = xtask::corpus("avrora") else { return };
-    let folder = Folder::empty();
-    folder.copy(&corpus.join("surge9-functions.log"), "log");
-    let outcome = folder.ok("replay log --format jsonl");
-    let events = outcome.rows("event");
-    assert!(events.is_sorted_by_key(|event| (event["cycles"].as_u64(), event["node"].as_u64())));
-    assert_eq!((events.len(), &*outcome.err), (11_136, ""));
-    let truth = std::fs::read_to_string(corpus.join("surge9-functions.truth.txt")).unwrap();
-    for node in 0..9 {
-        let sends = events.iter().filter(|e| e["node"] == node && e["name"] == "SurgeM$SendData");
-        let cycles = Vec::from_iter(sends.map(|send| &send["cycles"]));
-        let line = format!("\n{node} {} {} {} ", cycles.len(), cycles[0], cycles.last().unwrap());
-        assert!(truth.contains(&line), "{line}");
-    }
-}
-
-#[test]
-fn avroras_other_monitors_lose_no_line() {
-    let Some(corpus) = xtask::corpus("avrora") else { return };
-    let folder = Folder::empty();
-    for name in ["calls", "cprint", "mixed", "radio"] {
-        let [plain, coloured] = ["", "-color"].map(|colour| {
-            folder.copy(
-                &corpus.join(format!("avrora-{name}{colour}.log")),
-                &format!("{name}{colour}"),
-            );
-            folder.ok(&format!("replay {name}{colour} --format jsonl"))
-        });
-        let text = String::from_utf8(folder.read(name)).unwrap();
-        let lines = text.lines().skip_while(|line| !line.starts_with("---")).skip(1);
-        let count = lines.take_while(|line| !line.starts_with("===")).count();
-        assert_eq!(plain.out.lines().count() - 1, count, "{name}");
-        assert_eq!((coloured.summary(), &*coloured.err), (plain.summary(), ""), "{name}");
-    }
 }
 
 #[test]
