@@ -5,7 +5,7 @@ use crate::window::{self, Narrowing};
 use crate::{Bound, Bounds, Error, View};
 use motetrace_bridge::{Calendar, Control, Options};
 use motetrace_events::{Beginning, Fact, Output, Severity, Summary};
-use motetrace_formats::log::{self, Detection, Format, Log, Settings, Sink};
+use motetrace_formats::log::{self, Detection, Format, Log, Settings, Sink, Start};
 use std::io::{self, Cursor, Read};
 use std::ops::{ControlFlow, Range};
 use std::time::Duration;
@@ -82,9 +82,9 @@ impl Screen<'_> {
 }
 
 impl Sink for Screen<'_> {
-    fn begin(&mut self, start: Option<Duration>, is_log: bool) -> ControlFlow<(), Range<Duration>> {
+    fn begin(&mut self, start: Start) -> ControlFlow<(), Range<Duration>> {
         let Reading { file, bounds, .. } = self.reading;
-        let start_utc_ns = start.map(|start| start.as_nanos() as u64);
+        let start_utc_ns = start.utc.map(|utc| utc.as_nanos() as u64);
         let run = Control::Run { start_utc_ns, options: Options::default() };
         self.calendar.follow(&run.at(Duration::ZERO));
         let window = match bounds.resolve(&file.name, &self.calendar, self.length) {
@@ -96,7 +96,8 @@ impl Sink for Screen<'_> {
             false => Narrowing::new(window, self.calendar.clone()).spans.pop().unwrap_or_default(),
         };
         self.until = span.end;
-        let (name, time) = (file.name.clone(), span.start);
+        let (name, time) = (file.name.clone(), span.start.max(start.time));
+        let is_log = !start.is_captured;
         let beginning = Beginning { name, time, midway: !time.is_zero(), is_log };
         self.show(&Output::Fact(Fact::Run(beginning)))?;
         ControlFlow::Continue(span)

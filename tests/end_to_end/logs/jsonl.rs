@@ -57,11 +57,31 @@ fn a_captures_silence_is_proven_only_by_the_nodes_next_item() {
     };
     let silent = [(1, 1, "a"), (2, 2, "b"), (2, 9, "b")];
     assert_eq!(verdict(&silent, r#""error_ns":0"#), "violated");
-    assert_eq!(verdict(&silent, CAPTURED), "inconclusive");
-    assert_eq!(verdict(&[(1, 1, "a"), (1, 9, "b")], CAPTURED), "violated");
-    assert_eq!(verdict(&[(1, 1, "a"), (1, 2, "b"), (1, 9, "b")], CAPTURED), "holds");
+    assert_eq!(
+        verdict(&[&[(1, 0, "boot"), (2, 0, "boot")], &silent[..]].concat(), CAPTURED),
+        "inconclusive"
+    );
+    assert_eq!(verdict(&[(1, 0, "boot"), (1, 1, "a"), (1, 9, "b")], CAPTURED), "violated");
+    assert_eq!(
+        verdict(&[(1, 0, "boot"), (1, 1, "a"), (1, 2, "b"), (1, 9, "b")], CAPTURED),
+        "holds"
+    );
     // What was in the ring is lost in a reset.
-    assert_eq!(verdict(&[(1, 1, "a"), (1, 8, "boot"), (1, 9, "b")], CAPTURED), "inconclusive");
+    assert_eq!(
+        verdict(&[(1, 0, "boot"), (1, 1, "a"), (1, 8, "boot"), (1, 9, "b")], CAPTURED),
+        "inconclusive"
+    );
+}
+
+#[test]
+fn the_time_before_a_window_is_no_silence() {
+    let folder = Folder::empty();
+    folder.write("a.medl", "alarm mute = silent(a, 2s);\n");
+    let steps = [(1, 0, "boot"), (1, 8, "a"), (1, 9, "a")];
+    for (steps, verdict) in [(&steps[..], "violated"), (&steps[1..], "holds")] {
+        folder.write("rows", rows(steps, r#""boot":1,"error_ns":1000000"#));
+        assert_eq!(folder.run("check a.medl rows --format jsonl").summary()["verdict"], verdict);
+    }
 }
 
 #[test]

@@ -91,12 +91,21 @@ pub struct Error {
     help: String,
 }
 
+/// How a log begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Start {
+    /// The Unix time of the run's start, if it has one.
+    pub utc: Option<Duration>,
+    /// Later than zero if it lacks the first part of its run.
+    pub time: Duration,
+    /// Whether its items are a capture's, and so come with their progress.
+    pub is_captured: bool,
+}
+
 /// Takes what a log gives. It ends the reading with `Break`.
 pub trait Sink {
-    /// Comes before all else, with the Unix time of the log's start if it has one. Unless it
-    /// `is_log`, the items are a capture's, and come with their progress. It answers with the times
-    /// whose items are wanted.
-    fn begin(&mut self, start: Option<Duration>, is_log: bool) -> ControlFlow<(), Range<Duration>>;
+    /// Comes before all else. It answers with the times whose items are wanted.
+    fn begin(&mut self, start: Start) -> ControlFlow<(), Range<Duration>>;
     /// Takes the next output.
     fn show(&mut self, output: &Output) -> ControlFlow<()>;
 }

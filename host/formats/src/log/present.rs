@@ -1,10 +1,10 @@
 //! Makes outputs of rows that are in order, and counts them.
 
-use super::Sink;
 use super::hearing::Hearing;
 use super::order::Row;
 use super::time::{Scale, UNIX_FROM, ns_to_cycles};
 use super::timeline::Timeline;
+use super::{Sink, Start};
 use motetrace_events::{Event, Fact, Item, Kind, Node, Output, Progress, Severity, Summary, Value};
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, UNIX_EPOCH};
@@ -48,7 +48,9 @@ impl Presenter {
         let stated = timeline.stated.start.and_then(|at| at.duration_since(UNIX_EPOCH).ok());
         let start = origin.map(Duration::from_nanos).or(stated);
         self.summary.start = self.summary.start.or(start.map(|at| UNIX_EPOCH + at));
-        let window = sink.begin(start, !timeline.is_from_motes)?;
+        let first = timeline.earliest.filter(|_| timeline.is_midway).unwrap_or(0);
+        let time = Duration::from_nanos(first.saturating_sub(self.origin));
+        let window = sink.begin(Start { utc: start, time, is_captured: timeline.is_from_motes })?;
         self.window = nanos(window.start)..nanos(window.end);
         self.hearing = timeline.is_from_motes.then(Hearing::default);
         let awaited = timeline.nodes.iter().filter(|_| timeline.is_from_motes);

@@ -40,6 +40,8 @@ pub struct Timeline {
     pub unit: Option<Unit>,
     /// Whether the rows are a capture's, in which silence proves nothing.
     pub is_from_motes: bool,
+    /// Whether a mote's events begin with neither its boot nor a gap.
+    pub is_midway: bool,
     is_inexact: bool,
     /// What a summary in the log has said, besides its totals.
     pub stated: Summary,
@@ -82,6 +84,7 @@ impl Timeline {
             scale: Scale::SECONDS,
             unit: Some(Scale::SECONDS.unit()),
             is_from_motes: false,
+            is_midway: false,
             is_inexact: false,
             stated: Summary::default(),
             news: Vec::new(),

@@ -15,6 +15,7 @@ use crate::patterns::Pattern;
 use motetrace_events::{Severity, Summary, Unit};
 use object::{Json, Object};
 use plain::Plain;
+use std::collections::HashSet;
 use std::time::{Duration, SystemTime};
 
 /// By so many rows, one node's may be ahead of another's.
@@ -34,6 +35,8 @@ pub struct Jsonl {
     /// How many of our own items have come, and how many of those are events.
     items: u64,
     events: u64,
+    /// The nodes that have had a boot or a gap, which accounts for their past.
+    begun: HashSet<u16>,
     has_summary: bool,
 }
 
@@ -74,6 +77,7 @@ impl Jsonl {
             has_objects: false,
             items: 0,
             events: 0,
+            begun: HashSet::new(),
             has_summary: false,
         }
     }
@@ -143,6 +147,11 @@ impl Jsonl {
         self.items += 1;
         self.events += u64::from(kind == "event");
         let node = node.ok_or_else(|| Fault { cause: NO_NODE.into(), help: NODES })?;
+        if matches!(kind, "boot" | "gap") {
+            self.begun.insert(node);
+        } else if row.get("boot").is_some() && !self.begun.contains(&node) {
+            into.is_midway = true;
+        }
         let outcome = own::read(row, kind, node, &mut self.printed, into);
         outcome.map_err(|cause| Box::new(Fault { cause, help: FIELDS }))
     }
@@ -162,7 +171,7 @@ impl Jsonl {
         let (place, events) = (format!("{}:{}", into.name, self.lines.number), count("events"));
         if events > self.events + into.unreadable {
             let message =
-                format!("{place}: the run had {events} events, but only {} are here", self.events);
+                format!("{place}: the run had {events} events, but the file has {}", self.events);
             let help = "a check cannot tell which are left out. Write it again with `replay`, without --name";
             into.tell(Severity::Warning.notice(message).help(help));
         }

@@ -2,12 +2,8 @@
 
 use crate::log::line;
 use motetrace_events::Value;
-use serde::de::IgnoredAny;
 use std::borrow::Cow;
 use std::str::FromStr;
-
-/// Python writes the last three.
-const WORDS: [&str; 6] = ["null", "true", "false", "NaN", "Infinity", "-Infinity"];
 
 /// A value, as it is written.
 #[derive(Clone, Copy)]
@@ -15,20 +11,36 @@ pub struct Json<'a>(pub &'a str);
 
 pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
 
-/// Takes a value off `text`.
-fn take<'a>(text: &mut &'a str) -> Option<Json<'a>> {
-    let all = text.trim_start();
-    let length = match WORDS.iter().find(|word| all.starts_with(**word)) {
-        Some(word) => word.len(),
-        None => {
-            let mut values = serde_json::Deserializer::from_str(all).into_iter::<IgnoredAny>();
-            values.next()?.ok()?;
-            values.byte_offset()
+/// That of the string, array or object at the start. What is inside is looked at when it is used.
+fn enclosed_length(bytes: &[u8]) -> Option<usize> {
+    let (mut at, mut depth, mut is_in_string) = (0, 0usize, false);
+    loop {
+        match (bytes.get(at)?, is_in_string) {
+            (b'\\', true) => at += 1,
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'{' | b'[', false) => depth += 1,
+            (b'}' | b']', false) => depth = depth.checked_sub(1)?,
+            _ => {}
         }
+        at += 1;
+        if depth == 0 && !is_in_string {
+            return Some(at);
+        }
+    }
+}
+
+/// Takes a value off `text`. Python's `NaN` and `Infinity` count as numbers.
+fn take<'a>(text: &mut &'a str) -> Option<Json<'a>> {
+    let all = text.trim_ascii_start();
+    let is_enclosed = all.starts_with(['"', '{', '[']);
+    let length = match is_enclosed {
+        true => enclosed_length(all.as_bytes())?,
+        false => all.bytes().position(|byte| matches!(byte, b',' | b'}' | b' ' | b'\t'))?,
     };
     let (value, rest) = all.split_at_checked(length)?;
-    *text = rest.trim_start();
-    Some(Json(value))
+    *text = rest.trim_ascii_start();
+    let is_word = matches!(value, "null" | "true" | "false");
+    (is_enclosed || is_word || value.parse::<f64>().is_ok()).then_some(Json(value))
 }
 
 impl<'a> Json<'a> {

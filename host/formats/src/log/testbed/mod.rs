@@ -9,7 +9,7 @@ use super::timeline::Timeline;
 use super::{Decoder, Error, Testbed, csv};
 use crate::patterns::Pattern;
 use motetrace_events::{Gap, Kind, Place, Severity, Value};
-use rows::{Row, Time};
+use rows::{Row, Style, Time};
 
 /// FlockLab gives all of one node's lines before the next one's.
 const HELD_LINES: usize = 1_000_000;
@@ -30,9 +30,8 @@ pub struct Serial {
     /// Whether a line has ended with LF, so that a lone CR is the mote's own.
     has_line_feeds: bool,
     is_after_return: bool,
-    /// Whether the latest row has a bare time, as from a Cooja script, which may log anything else too.
-    is_counted: bool,
-    /// Such other lines: how many, and the first one's number.
+    style: Option<Style>,
+    /// Where times are bare, a script may log anything else too: how many lines, and the first.
     strays: Option<(u64, u64)>,
 }
 
@@ -47,7 +46,7 @@ impl Serial {
             has_remark: false,
             has_line_feeds: false,
             is_after_return: false,
-            is_counted: false,
+            style: None,
             strays: None,
         }
     }
@@ -56,7 +55,8 @@ impl Serial {
         let line = &*line::uncoloured(line::without_mark(whole));
         let (number, layout) = (self.lines.number, self.testbed.layout());
         let has_digit = line.trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
-        if let Some(row) = self.testbed.row(line) {
+        let row = self.testbed.row(line);
+        if let Some(row) = row.filter(|row| self.style.is_none_or(|style| style == row.style)) {
             if self.row(&row, into).is_none() {
                 into.reject(None, number, line, "its node or its time is out of range", layout);
             }
@@ -67,7 +67,7 @@ impl Serial {
             into.other(node, time, error, self.printed.kind(&line::text(line)));
         } else if self.stamp.is_none() && !self.testbed.is_damaged_row(line) {
             // It is a title.
-        } else if self.is_counted && !has_digit {
+        } else if matches!(self.style, Some(Style::Counted | Style::Script)) && !has_digit {
             self.strays.get_or_insert((0, number)).0 += 1;
         } else {
             into.reject(None, number, line, "it has no time and node", layout);
@@ -83,7 +83,7 @@ impl Serial {
             }
         };
         let node = into.node(row.node)?;
-        self.is_counted = matches!(row.time, Time::Ticks(..));
+        self.style = Some(row.style);
         if self.stamp.replace((node, time, error)).is_none() {
             self.begin(row.time, into);
         }

@@ -19,8 +19,20 @@ pub enum Time {
     Ticks(u64, u32),
 }
 
+/// How a log writes its lines. It keeps to one way, or the start of `01:07` would be a script's line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// With a time that has its unit.
+    Timed,
+    /// With a bare time, and `ID:`.
+    Counted,
+    /// With a bare time and a bare node.
+    Script,
+}
+
 /// A line of the log, taken apart.
 pub struct Row<'a> {
+    pub style: Style,
     pub time: Time,
     pub node: &'a [u8],
     pub text: Cow<'a, [u8]>,
@@ -64,7 +76,7 @@ fn iotlab(line: &[u8]) -> Option<Row<'_>> {
         let is_of_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
         let node = Some(bare(node)).filter(|it| !it.is_empty() && it.iter().all(is_of_name))?;
         let text = last_cell(line, rest, delimiter);
-        Some(Row { time: unix(time)?, node, text, is_input: false })
+        Some(Row { style: Style::Timed, time: unix(time)?, node, text, is_input: false })
     })
 }
 
@@ -82,7 +94,7 @@ fn flocklab(line: &[u8]) -> Option<Row<'_>> {
         };
         Scale::SECONDS.ns(bare(node))?;
         let text = last_cell(line, rest, delimiter);
-        Some(Row { time: unix(time)?, node: bare(node), text, is_input })
+        Some(Row { style: Style::Timed, time: unix(time)?, node: bare(node), text, is_input })
     })
 }
 
@@ -111,18 +123,27 @@ fn listener(line: &[u8]) -> Option<Row<'_>> {
     let time = match whole(time) {
         Some(count) if DELIMITERS.contains(&delimiter) => Time::Ticks(count, 1000),
         Some(count) => Time::Ticks(count, 1_000_000),
+        None if delimiter == b':' => return None,
         None => Time::Known(clock_ns(time).or_else(minutes)?, MILLISECOND),
     };
-    Some(Row { time, node, text: last_cell(line, rest, delimiter), is_input: false })
+    let style = if let Time::Known(..) = time { Style::Timed } else { Style::Counted };
+    Some(Row { style, time, node, text: last_cell(line, rest, delimiter), is_input: false })
 }
 
 /// What a script logs of `time`, `id` and `msg`, with spaces, tabs or colons between them.
 fn script(line: &[u8]) -> Option<Row<'_>> {
-    let (time, rest) = leading_number(line.trim_ascii_start())?;
+    let (time, rest) =
+        leading_number(line.trim_ascii_start()).filter(|it| !matches!(it.0, [b'0', _]))?;
     let rest = rest.trim_ascii_start();
     let (node, text) = leading_number(rest.strip_prefix(b"node-").unwrap_or(rest))?;
     let time = Time::Ticks(whole(time)?, 1_000_000);
-    Some(Row { time, node, text: text.trim_ascii_start().into(), is_input: false })
+    Some(Row {
+        style: Style::Script,
+        time,
+        node,
+        text: text.trim_ascii_start().into(),
+        is_input: false,
+    })
 }
 
 /// Its digits, and what follows the one separator after them.

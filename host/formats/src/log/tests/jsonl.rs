@@ -65,7 +65,7 @@ fn an_unreadable_line_is_a_gap_of_its_node_or_else_of_all() {
 fn a_summary_shows_missing_events_and_ends_the_run() {
     let run =
         "{\"kind\":\"event\",\"time_ns\":0,\"name\":\"a\"}\n{\"kind\":\"summary\",\"events\":3}\n";
-    gives(run, &["0 0 a"], &["f:2: the run had 3 events, but only 1 are here"]);
+    gives(run, &["0 0 a"], &["f:2: the run had 3 events, but the file has 1"]);
     let error = in_pieces(Format::Jsonl, run.repeat(2).as_bytes(), 9).unwrap_err();
     assert_eq!(error.message, "f:3: a second run begins here");
 }

@@ -31,7 +31,7 @@ fn describe(item: &Item) -> String {
 }
 
 impl Sink for Lines {
-    fn begin(&mut self, _: Option<Duration>, _: bool) -> ControlFlow<(), Range<Duration>> {
+    fn begin(&mut self, _: Start) -> ControlFlow<(), Range<Duration>> {
         ControlFlow::Continue(Duration::ZERO..Duration::MAX)
     }
 
