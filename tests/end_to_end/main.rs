@@ -13,6 +13,7 @@ mod cookbook;
 mod corpus;
 mod damage;
 mod encoding;
+mod export;
 mod flashing;
 mod images;
 mod interrupts;

@@ -8,6 +8,7 @@ mod checking;
 mod completions;
 mod cut;
 mod doctor;
+mod export;
 mod flash;
 mod mine;
 mod new;
@@ -43,6 +44,7 @@ enum Command {
     Check(check::Arguments),
     Mine(mine::Arguments),
     Cut(cut::Arguments),
+    Export(export::Arguments),
     Sim(sim::Arguments),
     New(new::Arguments),
     Vendor(new::VendorArguments),
@@ -61,6 +63,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Mine(arguments) => mine::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
+        Command::Export(arguments) => export::run(arguments),
         Command::Sim(arguments) => sim::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Vendor(arguments) => new::vendor(arguments),

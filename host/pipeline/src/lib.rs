@@ -9,6 +9,7 @@ mod clock;
 mod cut;
 mod delays;
 mod error;
+pub mod export;
 mod files;
 mod inputs;
 mod listen;

@@ -1,0 +1,26 @@
+"""Reads CSV and Parquet files with DuckDB, and prints each as a line of JSON."""
+
+import json
+import sys
+
+import duckdb
+
+
+def read(path: str) -> dict:
+    table = duckdb.execute("select * from query_table(?)", [path])
+    types = {name: str(kind) for name, kind, *_ in table.description}
+    rows = [
+        {name: cell for name, cell in zip(types, row, strict=True) if cell is not None}
+        for row in table.fetchall()
+    ]
+    content = {"types": types, "rows": rows}
+    if path.endswith(".parquet"):
+        query = "select key, value from parquet_kv_metadata(?)"
+        metadata = dict(duckdb.execute(query, [path]).fetchall())
+        content["summary"] = json.loads(metadata[b"motetrace.summary"])
+    return content
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        print(json.dumps(read(argument), default=list))
