@@ -7,14 +7,19 @@ import duckdb
 
 
 def read(path: str) -> dict:
-    table = duckdb.execute("select * from query_table(?)", [path])
+    is_csv = path.endswith(".csv")
+    source = "read_csv(?, comment = '')" if is_csv else "read_parquet(?)"
+    table = duckdb.execute(f"select * from {source}", [path])
     types = {name: str(kind) for name, kind, *_ in table.description}
     rows = [
         {name: cell for name, cell in zip(types, row, strict=True) if cell is not None}
         for row in table.fetchall()
     ]
     content = {"types": types, "rows": rows}
-    if path.endswith(".parquet"):
+    if is_csv:
+        detected = duckdb.execute("select kind, event from read_csv(?)", [path])
+        content["with_defaults"] = detected.fetchall()
+    else:
         query = "select key, value from parquet_kv_metadata(?)"
         metadata = dict(duckdb.execute(query, [path]).fetchall())
         content["summary"] = json.loads(metadata[b"motetrace.summary"])

@@ -53,6 +53,8 @@ fn duckdb_finds_every_item_in_both_tables() {
         );
         assert_eq!(having(&table["rows"], "event", "sample")[0]["volts"], 0.1);
     }
+    let events_and_gaps = replay.rows("event").len() + replay.rows("gap").len();
+    assert_eq!(csv["with_defaults"].as_array().unwrap().len(), events_and_gaps);
     assert_eq!(having(&csv["rows"], "kind", "# text")[0]["text"], "'=1+1\\x1b[2J");
     assert_eq!(having(&parquet["rows"], "kind", "text")[0]["text"], "=1+1\x1b[2J");
     assert_eq!(having(&parquet["rows"], "event", "sample")[0]["head"], json!([0, 30]));
@@ -90,13 +92,14 @@ fn text_stays_text_in_a_spreadsheet_and_a_terminal() {
         ("@SUM(A1)", "'@SUM(A1)"),
         ("-2+3", "'-2+3"),
         ("-2", "-2"),
+        ("a#b", "\"a#b\""),
         ("\"a;=1\t+b\"", "\"a;'=1\t'+b\""),
         ("\"a\n=\"\"b\"\",\"", "\"a\\x0a=\"\"b\"\",\""),
         ("a\u{9b}2J\x1b[2J", "a\\x9b2J\\x1b[2J"),
     ];
     let rows = String::from_iter(cells.map(|(cell, _)| format!("0,+n,=e,{cell}\n")));
     folder.write("a.csv", format!("time,node,event,=x\n{rows}"));
-    let rows = String::from_iter(cells.map(|(_, cell)| format!("event,0,'+n,'=e,,,,,{cell}\n")));
+    let rows = String::from_iter(cells.map(|(_, cell)| format!("event,0,'+n,'=e,,,,0,{cell}\n")));
     let expected = format!("kind,time_ns,node,event,until_ns,lost,where,error_ns,arg_=x\n{rows}");
     assert_eq!(folder.ok("export a.csv -o - --format csv").out, expected);
     let jsonl = folder.ok("export a.csv -o - --format jsonl");

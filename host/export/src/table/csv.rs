@@ -8,8 +8,9 @@ use std::io;
 
 /// Our reader knows only events and gaps. It passes over the other rows as comments, while a
 /// spreadsheet shows them in their columns.
-pub fn kind(kind: &str) -> String {
-    if matches!(kind, "event" | "gap") { kind.into() } else { format!("# {kind}") }
+fn write_kind(output: Sink, kind: &Cell) -> io::Result<()> {
+    let is_known = matches!(kind, Cell::Text(kind) if kind == "event" || kind == "gap");
+    write!(output, "{}{kind}", if is_known { "" } else { "# " })
 }
 
 pub fn write(
@@ -19,11 +20,14 @@ pub fn write(
 ) -> Result<(), Error> {
     let names = columns.iter().map(|column| Cell::text(&column.name)).enumerate().collect();
     let commas = vec![b','; columns.len().saturating_sub(1)];
-    for row in std::iter::once(Ok(names)).chain(rows) {
+    for (number, row) in std::iter::once(Ok(names)).chain(rows).enumerate() {
         let mut written = 0;
         for (place, cell) in row? {
             output.write_all(&commas[written..place])?;
-            write_cell(output, &cell)?;
+            match number > 0 && place == 0 {
+                true => write_kind(output, &cell)?,
+                false => write_cell(output, &cell)?,
+            }
             written = place;
         }
         output.write_all(&commas[written..])?;
@@ -46,7 +50,8 @@ fn write_text(output: Sink, text: &str) -> io::Result<()> {
         return output.write_all(text.as_bytes());
     }
     let text = inert(text);
-    match text.contains([',', ';', '\t', '|', '"']) {
+    // To DuckDB, a bare `#` would begin a comment.
+    match text.contains([',', ';', '\t', '|', '"', '#']) {
         true => write!(output, "\"{}\"", text.replace('"', "\"\"")),
         false => output.write_all(text.as_bytes()),
     }

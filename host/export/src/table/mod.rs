@@ -48,9 +48,8 @@ impl<'a> Table<'a> {
         fields: Fields,
     ) -> Result<(), Error> {
         let Fields { kind, name, location, arguments, details } = fields;
-        let kind = if self.layout == Layout::Csv { csv::kind(kind) } else { kind.into() };
         let usual = [
-            ("kind", Some(Cell::Text(kind))),
+            ("kind", Some(Cell::text(kind))),
             ("time_ns", time.map(Cell::time)),
             ("node", node.map(Cell::node)),
             ("event", name.map(Cell::text)),

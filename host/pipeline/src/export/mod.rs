@@ -1,11 +1,13 @@
 //! Replays a run into another tool's format.
 
+mod feed;
 mod target;
 
-use crate::{Replay, Through, View};
+use crate::Replay;
+use feed::Feed;
 use motetrace_check::Checker;
-use motetrace_events::{Fact, Notice, Output, Report, Severity, Summary};
-use motetrace_export::{Format, Writer};
+use motetrace_events::{Notice, Report};
+use motetrace_export::Format;
 use motetrace_formats::filter::Filter;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -62,7 +64,7 @@ pub struct Export {
 }
 
 /// What came of an export.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Exported {
     /// The file's size, if it is one.
     pub bytes: Option<u64>,
@@ -96,12 +98,9 @@ impl Export {
         let Self { replay, filter, checker, format, overwrite, .. } = self;
         let mut output = BufWriter::with_capacity(64 * 1024, Stoppable(target.sink(), stop));
         let writer = format.writer(&mut output, || tempfile::tempfile_in(&folder));
-        let (writer, next_run, failure) = (writer.map_err(explain)?, None, None);
-        let outcome =
-            Exported { bytes: None, items: 0, alarms: 0, report: None, has_failed: false };
-        let mut feed = Feed { writer, filter, next_run, failure, outcome, tell, stop };
+        let mut feed = Feed::new(writer.map_err(explain)?, filter, checker, tell, stop);
         let (summary, Feed { writer, filter, failure, mut outcome, tell, .. }) =
-            (feed.read(&replay, checker), feed);
+            (feed.read(&replay), feed);
         if let Some(failure) = failure {
             return Err(explain(failure));
         } else if stop.load(Ordering::Relaxed) {
@@ -134,77 +133,5 @@ impl<W: Write> Write for Stoppable<'_, W> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
-    }
-}
-
-/// The view that hands a run to a writer.
-struct Feed<'a, 'w> {
-    writer: Box<dyn Writer + 'w>,
-    filter: Filter,
-    /// It begins with its first item, since the last run's alarms may come until then.
-    next_run: Option<String>,
-    /// A view can give only an I/O error, so the writer's own waits here.
-    failure: Option<motetrace_export::Error>,
-    outcome: Exported,
-    tell: &'a mut dyn FnMut(Notice),
-    stop: &'a AtomicBool,
-}
-
-impl Feed<'_, '_> {
-    fn read(&mut self, replay: &Replay, checker: Option<Checker>) -> Result<Summary, crate::Error> {
-        if checker.is_none() {
-            return replay.run(self);
-        }
-        let (mut back_ends, mut found) = (crate::BackEnds { checker, watch: None }, Vec::new());
-        let summary = replay.run(&mut Through::new(&mut back_ends, self))?;
-        self.outcome.report = back_ends.checker.as_mut().and_then(|it| it.finish(&mut found));
-        self.outcome.has_failed |= self.outcome.report.is_none();
-        found.iter().try_for_each(|output| self.show(output)).map_err(crate::Error::View)?;
-        Ok(summary)
-    }
-
-    fn take(&mut self, output: &Output) -> Result<(), motetrace_export::Error> {
-        match output {
-            Output::Item(item) => {
-                self.next_run.take().map_or(Ok(()), |name| self.writer.run(&name))?;
-                if self.filter.shows(item) {
-                    self.outcome.items += 1;
-                    self.writer.item(item)?;
-                }
-            }
-            Output::Alarm(alarm) => {
-                self.outcome.alarms += 1;
-                self.writer.alarm(alarm)?;
-            }
-            Output::Notice(notice) => {
-                self.outcome.has_failed |= notice.severity == Severity::Error;
-                (self.tell)(notice.clone());
-            }
-            Output::Fact(Fact::Run(beginning)) => self.next_run = Some(beginning.name.clone()),
-            Output::Progress(progress) if self.next_run.is_none() => self.writer.progress(progress),
-            Output::Fact(_) | Output::Progress(_) | Output::Anomaly(_) => {}
-        }
-        Ok(())
-    }
-}
-
-impl View for Feed<'_, '_> {
-    fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.take(output).map_err(|failure| {
-            self.failure.get_or_insert(failure);
-            io::ErrorKind::Other.into()
-        })
-    }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn is_done(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
     }
 }
