@@ -39,7 +39,9 @@ def read(path: str) -> dict:
             tracks[track.uuid] = above + track.name
             (counters if track.HasField("counter") else stacks)[track.uuid] = []
         else:
-            assert packet.HasField("timestamp") and packet.track_event.track_uuid in tracks
+            assert (
+                packet.HasField("timestamp") and packet.track_event.track_uuid in tracks
+            )
             events.append((packet.timestamp, packet.track_event))
     for time, event in sorted(events, key=lambda pair: pair[0]):
         if event.type == TrackEvent.TYPE_COUNTER:

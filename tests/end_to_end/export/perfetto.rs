@@ -80,3 +80,18 @@ fn lines_with_no_time_keep_their_order_with_a_warning() {
     let times = ["start", "stop"].map(|name| &having(&trace["slices"], "name", name)[0]["time_ns"]);
     assert_eq!(times, [1_000_000, 2_000_000]);
 }
+
+#[test]
+fn a_gap_does_not_cut_a_probes_span() {
+    let folder = story();
+    folder.ok("sim a.elf --duration 110ms --probe main -o probed.mcap");
+    folder.ok("export probed.mcap -o a.pftrace");
+    let [trace] = traces(&folder, ["a.pftrace"]);
+    let [main] = having(&trace["slices"], "name", "main")[..] else { panic!("{trace}") };
+    let gap = having(&trace["slices"], "kind", "gap")[0];
+    assert_eq!(
+        [&main["track"], &main["args"]["motetrace.cut"]],
+        ["probed.mcap/node 0/probes", "end"]
+    );
+    assert!(main["until_ns"].as_u64() > gap["until_ns"].as_u64(), "{main}");
+}
