@@ -5,6 +5,7 @@ use motetrace_bridge::{Format, Options};
 use motetrace_events::Node;
 use motetrace_formats::log;
 use motetrace_formats::patterns::Pattern;
+use motetrace_formats::tinyos::Layout;
 use std::time::Duration;
 
 #[derive(Args)]
@@ -42,6 +43,9 @@ pub struct Decoding {
     /// Make each line of text that matches an event, with the named groups as its arguments
     #[arg(long = "pattern", value_name = "NAME=REGEX")]
     patterns: Vec<Pattern>,
+    /// Make an event of each TinyOS packet of this type, as in 'reading=6:node:u16,level:u8'
+    #[arg(long = "layout", value_name = "NAME=TYPE:FIELDS")]
+    layouts: Vec<Layout>,
     /// How long an event waits for earlier ones [default: none for one mote, 0.5s on cables, 12s by radio]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     max_wait: Option<Duration>,
@@ -68,8 +72,8 @@ fn hertz(text: &str) -> Result<u32, String> {
 #[derive(Clone, Copy, ValueEnum)]
 enum From {
     Motetrace,
-    #[value(alias = "tinyos")]
-    Tinyos2,
+    #[value(alias = "tinyos1", alias = "tinyos2")]
+    Tinyos,
     Text,
     Mcap,
     Avrora,
@@ -97,18 +101,18 @@ impl Decoding {
             Some(From::Iotlab) => "iotlab",
             Some(From::Flocklab) => "flocklab",
             Some(From::Cooja) => "cooja",
-            Some(From::Motetrace | From::Tinyos2 | From::Text) | None => return Ok(self.options()),
+            Some(From::Motetrace | From::Tinyos | From::Text) | None => return Ok(self.options()),
         };
         anyhow::bail!(
             "--from {name} is for files, and not for a running mote\n  \
-             help: read a file with `motetrace replay`; here --from may be motetrace, tinyos2 or text"
+             help: read a file with `motetrace replay`; here --from may be motetrace, tinyos or text"
         )
     }
 
     pub fn options(&self) -> Options {
         let format = self.from.and_then(|from| match from {
             From::Motetrace => Some(Format::Motetrace),
-            From::Tinyos2 => Some(Format::TinyOs2),
+            From::Tinyos => Some(Format::TinyOs2),
             From::Text => Some(Format::Text),
             _ => None,
         });
@@ -122,9 +126,20 @@ impl Decoding {
             _ => None,
         };
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();
+        let layouts = self.layouts.iter().map(Layout::to_string).collect();
         let nanos = |time: Duration| time.as_nanos().try_into().unwrap_or(u64::MAX);
         let (wait_ns, radio_delay_ns) = (self.max_wait.map(nanos), self.radio_delay.map(nanos));
         let Self { packets, clock_hz, .. } = *self;
-        Options { format, packets, patterns, wait_ns, radio_delay_ns, radio: false, clock_hz, log }
+        Options {
+            format,
+            packets,
+            patterns,
+            layouts,
+            wait_ns,
+            radio_delay_ns,
+            radio: false,
+            clock_hz,
+            log,
+        }
     }
 }

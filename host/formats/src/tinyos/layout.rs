@@ -60,7 +60,9 @@ impl FromStr for Layout {
         let kind = match Value::of_text(kind.trim()) {
             Value::Integer(number @ 0..=255) => number as u8,
             _ => {
-                return Err(format!("`{kind}` is no type of Active Message, from 0 to 255; {FORM}"));
+                return Err(format!(
+                    "`{kind}` is no type of Active Message, from 0 to 255; {FORM}"
+                ));
             }
         };
         let (mut arguments, mut fields) = (Vec::<String>::new(), Vec::new());
