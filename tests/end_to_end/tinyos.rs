@@ -2,6 +2,8 @@
 
 use crate::program::{Folder, Outcome};
 use serde_json::{Value, json};
+use std::io::{Read, Write};
+use std::net::TcpListener;
 
 /// Of type 6, from node 3, with the data `01 02 ff`.
 const NEW: &str = "00 FF FF 00 03 03 22 06 01 02 FF";
@@ -82,4 +84,35 @@ fn a_script_can_speak_of_a_packets_fields_and_a_mistake_in_a_layout_is_named() {
     ] {
         folder.refuses(&format!("replay a.txt --layout {layout}"), &[part]);
     }
+}
+
+#[test]
+fn a_serial_forwarder_of_either_version_is_greeted_and_captured() {
+    let new: (&[u8], &[u8], &[u8]) = (b"U ", b"U ", &[9, 0, 255, 255, 0, 3, 1, 0x22, 6, 0x7E]);
+    let old: (&[u8], &[u8], &[u8]) =
+        (b"T!\x01\0\0\0", b"T!\0\0\0\0", &[6, 255, 255, 6, 0x7D, 1, 0x7E]);
+    for (greeting, answer, packet) in [new, old] {
+        let (folder, server) = (Folder::empty(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let options = "--layout a=6:n:u8 --no-reconnect -o run.mcap --format jsonl";
+        let capture =
+            folder.start(&format!("capture sf://{} {options}", server.local_addr().unwrap()));
+        let (mut stream, mut heard) = (server.accept().unwrap().0, vec![0; answer.len()]);
+        stream.write_all(&greeting[..2]).unwrap();
+        stream.read_exact(&mut heard).unwrap();
+        assert_eq!(heard, answer);
+        [&greeting[2..], packet, packet]
+            .concat()
+            .chunks(3)
+            .for_each(|it| stream.write_all(it).unwrap());
+        drop(stream);
+        let live = capture.finish();
+        assert_eq!(live.column("event", "args"), [r#"{"n":126}"#; 2], "{}", live.err);
+        assert_eq!(folder.ok("replay run.mcap --format jsonl").rows("event"), live.rows("event"));
+    }
+
+    let (folder, server) = (Folder::empty(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let capture = folder.start(&format!("capture sf://{} --no-save", server.local_addr().unwrap()));
+    server.accept().unwrap().0.write_all(b"~E").unwrap();
+    let refused = capture.finish();
+    assert!(refused.status == Some(2) && refused.err.contains("does not greet"), "{refused:?}");
 }

@@ -1,5 +1,6 @@
 //! Serial ports, and TCP connections that stand in for one.
 
+use motetrace_formats::tinyos::saved::Reframer;
 use serialport::SerialPort;
 use socket2::{SockRef, TcpKeepalive};
 use std::io::{self, ErrorKind, Read, Write};
@@ -48,6 +49,8 @@ pub enum Reset {
 /// An open port. A serial one has 8 data bits, no parity and one stop bit.
 pub struct Port {
     input: Input,
+    /// Of a SerialForwarder's packets.
+    reframer: Option<Reframer>,
     /// Why the board was not reset, though that was asked for.
     pub not_reset: Option<String>,
 }
@@ -58,15 +61,23 @@ enum Input {
 }
 
 impl Port {
-    /// Opens `tcp://HOST:PORT`, or the serial port with this name, whether or not the system lists it.
+    /// Opens `tcp://HOST:PORT`, `sf://HOST:PORT`, or the serial port with this name, whether or not the system lists it.
     pub fn open(name: &str, baud: u32, reset: Reset) -> Result<Self, Error> {
         let failed = |cause, help| Error { name: name.into(), cause, help };
         let wants_reset = reset == Reset::Force;
-        if let Some(address) = name.strip_prefix("tcp://") {
-            let help = "check the address, which is tcp://HOST:PORT. A MIB600 sends on port 10002";
-            let stream = connect(address).map_err(|e| failed(e.to_string(), help.into()))?;
+        if let Some((scheme, address)) = name.split_once("://").filter(|_| is_remote(name)) {
+            let help = match scheme {
+                "sf" => {
+                    "check the address, which is sf://HOST:PORT. TinyOS 2.x uses port 9002, and 1.x 9001"
+                }
+                _ => "check the address, which is tcp://HOST:PORT. A MIB600 sends on port 10002",
+            };
+            let failed = |error: io::Error| failed(error.to_string(), help.into());
+            let mut stream = connect(address).map_err(failed)?;
+            let reframer =
+                (scheme == "sf").then(|| greet(&mut stream)).transpose().map_err(failed)?;
             let not_reset = wants_reset.then(|| "TCP has no DTR line".into());
-            return Ok(Self { input: Input::Tcp(stream), not_reset });
+            return Ok(Self { input: Input::Tcp(stream), reframer, not_reset });
         }
         let _held = (reset == Reset::Avoid).then(|| keep_dtr_after_closing(name));
         let opened = at_any_rate_if_pty(name, baud, |baud| {
@@ -79,7 +90,7 @@ impl Port {
         let mut port = opened.map_err(|error| failed(error.to_string(), help(name, &error)))?;
         let not_reset = wants_reset.then(|| pulse(&mut port).err()).flatten();
         let not_reset = not_reset.map(|error| format!("it has no DTR line ({error})"));
-        Ok(Self { input: Input::Serial(port), not_reset })
+        Ok(Self { input: Input::Serial(port), reframer: None, not_reset })
     }
 
     /// What has arrived, which is nothing after a short wait in vain. An error means that the port
@@ -93,7 +104,14 @@ impl Port {
         };
         match read {
             Ok(0) => Err(io::Error::other("the other end has hung up")),
-            Ok(length) => Ok(buffer[..length].to_vec()),
+            Ok(length) => {
+                let mut bytes = Vec::new();
+                match &mut self.reframer {
+                    Some(reframer) => reframer.push(&buffer[..length], &mut bytes),
+                    None => bytes.extend(&buffer[..length]),
+                }
+                Ok(bytes)
+            }
             // On Unix a socket's read ends with `WouldBlock`, and this is its keepalive.
             Err(error)
                 if error.kind() == TimedOut && error.raw_os_error().is_some() && cfg!(unix) =>
@@ -109,6 +127,7 @@ impl Port {
     #[cfg(unix)]
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
         use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+        self.check_sending()?;
         let flags = fcntl_getfl(self.descriptor())?;
         fcntl_setfl(self.descriptor(), flags | OFlags::NONBLOCK)?;
         let written = match &mut self.input {
@@ -123,6 +142,7 @@ impl Port {
     /// Here each port has a thread to itself, and a serial one waits no longer than for a read.
     #[cfg(not(unix))]
     pub fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.check_sending()?;
         match &mut self.input {
             Input::Serial(port) => port.write(bytes).map(drop),
             Input::Tcp(stream) => {
@@ -131,6 +151,12 @@ impl Port {
                 stream.set_nonblocking(false).and(written).map(drop)
             }
         }
+    }
+
+    /// A SerialForwarder would take a frame's bytes for packets.
+    fn check_sending(&self) -> io::Result<()> {
+        let refusal = || io::Error::other("nothing is sent through a SerialForwarder");
+        self.reframer.as_ref().map_or(Ok(()), |_| Err(refusal()))
     }
 
     #[cfg(unix)]
@@ -165,6 +191,22 @@ pub fn ready(ports: &[Port], patience: Duration) -> Vec<usize> {
         std::thread::sleep(patience);
     }
     (0..ports.len()).collect()
+}
+
+/// Whether a name is an address on the network.
+pub fn is_remote(name: &str) -> bool {
+    name.starts_with("tcp://") || name.starts_with("sf://")
+}
+
+fn greet(stream: &mut TcpStream) -> io::Result<Reframer> {
+    let mut greeting = [0; 2];
+    stream.set_read_timeout(Some(CONNECT_PATIENCE))?;
+    let known =
+        stream.read_exact(&mut greeting).ok().and_then(|()| Reframer::after_greeting(greeting));
+    let (reframer, answer) =
+        known.ok_or_else(|| io::Error::other("it does not greet as a SerialForwarder does"))?;
+    stream.write_all(answer)?;
+    stream.set_read_timeout(Some(PATIENCE)).map(|()| reframer)
 }
 
 fn connect(address: &str) -> io::Result<TcpStream> {

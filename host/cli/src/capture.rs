@@ -14,7 +14,8 @@ use std::time::Duration;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motetrace capture /dev/ttyUSB1 --elf sense.elf -o run.mcap")]
 pub struct Arguments {
-    /// Serial ports such as /dev/ttyUSB1 or COM3, tcp://HOST:PORT, or a deployment's .toml file
+    /// Serial ports such as /dev/ttyUSB1 or COM3, tcp://HOST:PORT, sf://HOST:PORT for a
+    /// SerialForwarder, or a deployment's .toml file
     #[arg(value_name = "SOURCE", required = true)]
     ports: Vec<String>,
     /// Firmware that the motes run; each finds its own among several [default: what has been flashed]

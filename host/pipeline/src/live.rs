@@ -27,7 +27,7 @@ use std::time::Duration;
 /// What to capture.
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
-    /// Serial ports, `tcp://HOST:PORT`, and deployment files.
+    /// Serial ports, `tcp://HOST:PORT`, `sf://HOST:PORT`, and deployment files.
     pub ports: Vec<String>,
     /// The firmware that the motes may run. Without any, what has been flashed is looked up.
     pub elfs: Vec<PathBuf>,

@@ -68,7 +68,8 @@ impl Sources {
                 Some(baud) => baud,
                 None => only_baud(&given)?.or_else(flashed).or(board_baud).unwrap_or(USUAL_BAUD),
             };
-            let usual_delay = port.starts_with("tcp://").then_some(LEAST_DELAY_OF_TCP);
+            let usual_delay =
+                motetrace_bridge::port::is_remote(&port).then_some(LEAST_DELAY_OF_TCP);
             let least_delay = capture.least_delay.or(usual_delay);
             let least_delay_ns =
                 least_delay.map(|delay| delay.as_nanos().try_into().unwrap_or(u64::MAX));

@@ -24,7 +24,7 @@ impl Whereabouts {
     }
 
     pub fn is_remote(&self) -> bool {
-        self.name.starts_with("tcp://")
+        motetrace_bridge::port::is_remote(&self.name)
     }
 
     pub fn is_recognisable(&self) -> bool {

@@ -93,6 +93,19 @@ pub fn detect(start: &[u8], is_all: bool) -> Detection {
 }
 
 impl Reframer {
+    /// For what follows a SerialForwarder's greeting, with the answer that it waits for.
+    pub fn after_greeting(greeting: [u8; 2]) -> Option<(Self, &'static [u8])> {
+        let (version, answer): (_, &[u8]) = match greeting {
+            [b'U', b' '..=b'~'] => (Version::Two, b"U "),
+            [b'T', b' '] => (Version::One, b"T "),
+            // Both sides then name a platform, and 0 is none.
+            [b'T', b'!'..=b'~'] => (Version::One, b"T!\0\0\0\0"),
+            _ => return None,
+        };
+        let to_skip = answer.len() - greeting.len();
+        Some((Self { version, is_forwarded: true, to_skip, pending: Vec::new() }, answer))
+    }
+
     /// Takes more of the file, and adds its frames. No bytes at all are its end.
     pub fn push(&mut self, bytes: &[u8], frames: &mut Vec<u8>) {
         let skipped = self.to_skip.min(bytes.len());

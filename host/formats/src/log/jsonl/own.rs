@@ -94,7 +94,8 @@ fn packet(row: &Object) -> Option<Packet> {
     let byte = |pair: &[u8]| Some((digit(*pair.first()?)? << 4 | digit(*pair.get(1)?)?) as u8);
     let bytes: Vec<u8> = hex.as_bytes().chunks(2).map(byte).collect::<Option<_>>()?;
     Some(match row.has("dest") {
-        true => tinyos::describe(&bytes),
+        true if row.has("src") => tinyos::describe(tinyos::Version::Two, &bytes),
+        true => tinyos::describe(tinyos::Version::One, &bytes),
         false => Packet { bytes, header: Vec::new(), header_bytes: 0 },
     })
 }
