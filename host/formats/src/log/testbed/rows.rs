@@ -108,7 +108,7 @@ fn is_flocklabs_header(line: &[u8]) -> bool {
 
 /// The Log Listener's `01:07.388<tab>ID:1<tab>GO!`, with hours or in milliseconds if need be.
 fn listener(line: &[u8]) -> Option<Row<'_>> {
-    let at = memchr::memmem::find(line, b"ID:")?;
+    let at = line.windows(3).position(|word| word.eq_ignore_ascii_case(b"ID:"))?;
     let before = &line[..at];
     let (&delimiter, time) = before.strip_suffix(b"\"").unwrap_or(before).split_last()?;
     let (node, rest) = cut(&line[at + 3..], delimiter).unwrap_or((&line[at + 3..], b""));

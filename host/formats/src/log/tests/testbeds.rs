@@ -32,7 +32,7 @@ fn coojas_times_are_as_exact_as_their_last_digit() {
     for text in [
         "-- Log Listener [a]: Started at noon\n01:07.388\tID:4\ttime\n",
         "0:01:07.388\tID:4\ttime",
-        "01:07,388;ID:4;time\n",
+        "01:07,388;id:4;time\n",
         "\"01:07.388\",\"ID:4\",\"time\"\n",
         // The tests' clock has 1 kHz.
         "67388\tID:4\ttime\n",
