@@ -73,9 +73,9 @@ fn a_dump_is_the_same_however_it_was_saved_and_what_is_unreadable_is_a_gap() {
 fn a_script_can_speak_of_a_packets_fields_and_a_mistake_in_a_layout_is_named() {
     let folder = Folder::empty();
     folder.write("a.txt", NEW);
-    folder.write("a.medl", "alarm low = count(level = -1);");
-    assert_eq!(folder.run("check a.medl a.txt --layout count=6:_:2,level:i8").status, Some(1));
-    assert_eq!(folder.run("check a.medl a.txt --layout count=6:_:2,level:u8").status, Some(0));
+    folder.write("a.medl", "alarm low = tank(level = -1);");
+    assert_eq!(folder.run("check a.medl a.txt --layout tank=6:_:2,level:i8").status, Some(1));
+    assert_eq!(folder.run("check a.medl a.txt --layout tank=6:_:2,level:u8").status, Some(0));
     for (layout, part) in [
         ("6:a:u8", "NAME=TYPE"),
         ("a=256", "`256`"),
@@ -115,4 +115,10 @@ fn a_serial_forwarder_of_either_version_is_greeted_and_captured() {
     server.accept().unwrap().0.write_all(b"~E").unwrap();
     let refused = capture.finish();
     assert!(refused.status == Some(2) && refused.err.contains("does not greet"), "{refused:?}");
+}
+
+#[test]
+fn a_motes_control_characters_are_escaped_in_jsonl_too() {
+    let outcome = replay("a \u{9b}2J \x7f \u{e9}\n", "--from text");
+    assert!(outcome.out.contains("a \\u009b2J \\u007f \u{e9}"), "{}", outcome.out);
 }

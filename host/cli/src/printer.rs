@@ -174,7 +174,7 @@ pub fn notice(notice: &Notice) {
 pub fn row(format: OutputFormat, text: &str, object: &serde_json::Value) -> Result<(), Error> {
     match format {
         OutputFormat::Text => writeln!(io::stdout(), "{}", Printable(text.trim_end())),
-        OutputFormat::Jsonl => writeln!(io::stdout(), "{object}"),
+        OutputFormat::Jsonl => jsonl::line(&mut io::stdout().lock(), object),
     }
     .map_err(Error::View)
 }

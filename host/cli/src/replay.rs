@@ -5,7 +5,7 @@ use motetrace_pipeline::Replay;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Show a capture, Avrora's log, a CSV file, or the bytes that another tool saved from a port
+/// Show a capture, a log, a CSV or JSONL file, or the bytes that another tool saved from a port
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motetrace replay run.mcap --node 4 --name 'radio_*'")]
 pub struct Arguments {

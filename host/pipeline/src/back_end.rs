@@ -93,6 +93,10 @@ impl<'a> Through<'a> {
 }
 
 impl View for Through<'_> {
+    fn begin_input(&mut self, name: &str) {
+        self.view.begin_input(name);
+    }
+
     fn show(&mut self, output: &Output) -> io::Result<()> {
         self.view.show(output)?;
         self.back_end.take(output, &mut self.found);

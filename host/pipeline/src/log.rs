@@ -12,7 +12,7 @@ use std::time::Duration;
 
 const CHUNK: usize = 64 * 1024;
 
-fn read(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
+pub fn read(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
     loop {
         match stream.read(buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -36,6 +36,8 @@ pub enum Piece<'a> {
     /// One of our frames from a later release.
     Unsupported(uart::Error),
     TinyOs(tinyos::Version, Vec<u8>, Span),
+    /// TinyOS has received a packet.
+    Ack,
     Text(u8),
     Damaged,
     /// Bytes in no known format were passed over.
@@ -213,26 +215,24 @@ impl Link {
         let piece = match format {
             Format::Text => return sink(Piece::Text(byte), time),
             Format::Motetrace => self.ours.push(byte).map(|frame| match frame {
-                Ok(frame) => Some(Piece::Frame(frame, span)),
-                Err(uart::Error::Damaged) => Some(Piece::Damaged),
-                Err(other) => Some(Piece::Unsupported(other)),
+                Ok(frame) => Piece::Frame(frame, span),
+                Err(uart::Error::Damaged) => Piece::Damaged,
+                Err(other) => Piece::Unsupported(other),
             }),
             Format::TinyOs2 => self.tinyos.push(byte).map(|frame| match frame {
-                tinyos::Frame::Packet(version, packet) => {
-                    Some(Piece::TinyOs(version, packet, span))
-                }
-                tinyos::Frame::Damaged => Some(Piece::Damaged),
-                tinyos::Frame::Ack => None,
+                tinyos::Frame::Packet(version, packet) => Piece::TinyOs(version, packet, span),
+                tinyos::Frame::Damaged => Piece::Damaged,
+                tinyos::Frame::Ack => Piece::Ack,
             }),
         };
         self.since_frame += 1;
         match piece {
             None => {}
-            Some(Some(Piece::Damaged)) if self.in_step => sink(Piece::Damaged, time),
-            Some(Some(Piece::Damaged)) => {}
+            Some(Piece::Damaged) if self.in_step => sink(Piece::Damaged, time),
+            Some(Piece::Damaged) => {}
             Some(intact) => {
                 (self.in_step, self.since_frame) = (true, 0);
-                intact.into_iter().for_each(|piece| sink(piece, time));
+                sink(intact, time);
             }
         }
     }

@@ -83,6 +83,7 @@ impl Senders {
             Piece::TinyOs(version, packet, span) => {
                 self.tinyos((version, &packet), span, time, motes, run)
             }
+            Piece::Ack => {}
             Piece::Text(byte) => {
                 let node = self.anonymous(run);
                 self.text(node, &[byte], self.timed(time), run);

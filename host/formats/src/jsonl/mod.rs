@@ -47,9 +47,30 @@ pub fn port(output: &mut impl Write, node: u16, path: &str) -> io::Result<()> {
     line(output, &serde_json::json!({ "kind": "port", "node": node, "path": path }))
 }
 
-fn line(output: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *output, value)?;
+/// Writes any object.
+pub fn line(output: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Inert))?;
     output.write_all(b"\n")
+}
+
+/// Also escapes the control characters that JSON allows, and that a terminal would obey.
+struct Inert;
+
+impl serde_json::ser::Formatter for Inert {
+    #[inline]
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        output: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if text.bytes().all(|byte| byte < 0x7F) {
+            return output.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|c| match c.is_control() {
+            true => write!(output, "\\u{:04x}", u32::from(c)),
+            false => write!(output, "{c}"),
+        })
+    }
 }
 
 /// Gives the stream's types their JSON form, which is a promise, while they are free to change.
