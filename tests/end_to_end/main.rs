@@ -15,6 +15,7 @@ mod damage;
 mod encoding;
 mod export;
 mod flashing;
+mod forwarding;
 mod images;
 mod interrupts;
 mod live;

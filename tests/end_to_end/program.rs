@@ -113,6 +113,16 @@ impl Running {
         }
     }
 
+    /// Waits for the address that it serves on.
+    pub fn address(&mut self) -> String {
+        self.notice_with(" on ");
+        let bytes = self.child.stderr.as_mut().unwrap();
+        let byte = || {
+            Some([0]).and_then(|mut it| bytes.read_exact(&mut it).ok().map(|()| char::from(it[0])))
+        };
+        std::iter::from_fn(byte).take_while(|c| *c != '\n').collect()
+    }
+
     /// The path of the next port that a simulator offers.
     pub fn port(&mut self) -> String {
         self.line_with("/dev/").rsplit(' ').next().unwrap().into()

@@ -1,4 +1,5 @@
 use crate::checking::{self, LiveChecking};
+use crate::forwarding::Patience;
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::saving::Saving;
@@ -61,10 +62,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         _ => Reset::Usual,
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
-    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let watch = mining.load()?;
     let pace = checking::Pace::Running { is_watched: true, steer };
-    let mut check = checking.begin(checking.load(check)?, pace)?.watching(watch);
+    let mut check = checking
+        .begin(checking.load(check)?, pace)?
+        .watching(watch)
+        .forwarding(forwarding.open(Patience::None)?);
     let named_by_time =
         || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
     let capture = Capture {

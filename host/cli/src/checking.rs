@@ -6,6 +6,7 @@ use motetrace_check::{Checker, Script, Settings};
 use motetrace_events::{Node, Summary, Verdict};
 use motetrace_formats::junit;
 use motetrace_mine::Watch;
+use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::{BackEnd, BackEnds, Error, Specification, Through, View};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ pub struct LiveChecking {
     pub checking: Checking,
     #[command(flatten)]
     pub mining: crate::mine::LiveMining,
+    #[command(flatten)]
+    pub forwarding: crate::forwarding::Forwarding,
 }
 
 /// What kind of run is checked.
@@ -61,7 +64,8 @@ pub enum Pace {
     Running { is_watched: bool, steer: bool },
 }
 
-/// A run's checker and miner, if it has them.
+/// A run's checker, miner and forwarder, if it has them.
+#[derive(Default)]
 pub struct Check {
     back_ends: BackEnds,
     /// It is made first, so that a wrong path does not show only after the run.
@@ -112,7 +116,7 @@ impl Checking {
             }
         };
         let checker = script.map(|script| Checker::new(script, settings));
-        let back_ends = BackEnds { checker, watch: None };
+        let back_ends = BackEnds { checker, ..BackEnds::default() };
         Ok(Check { back_ends, junit: self.junit.as_deref().map(draft).transpose()? })
     }
 }
@@ -120,6 +124,11 @@ impl Checking {
 impl Check {
     pub fn watching(mut self, watch: Option<Watch>) -> Self {
         self.back_ends.watch = watch;
+        self
+    }
+
+    pub fn forwarding(mut self, forwarder: Option<Forwarder>) -> Self {
+        self.back_ends.forwarder = forwarder;
         self
     }
 
@@ -141,6 +150,7 @@ impl Check {
         mut printer: Printer,
         run: Result<Summary, Error>,
     ) -> anyhow::Result<ExitCode> {
+        printer.forwarder = self.back_ends.forwarder.take();
         let run = run.and_then(|summary| {
             let mut found = Vec::new();
             printer.mined = self.back_ends.watch.as_mut().map(|watch| watch.finish(&mut found));

@@ -10,6 +10,7 @@ mod cut;
 mod doctor;
 mod export;
 mod flash;
+mod forwarding;
 mod mine;
 mod new;
 mod options;

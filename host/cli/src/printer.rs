@@ -9,6 +9,7 @@ use motetrace_events::{
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::Listing;
 use motetrace_formats::{Printable, jsonl};
+use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::{Error, View};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -27,6 +28,8 @@ pub struct Printer {
     pub mined: Option<Mined>,
     /// Whether a sequence's place needs the name of its input.
     pub names_inputs: bool,
+    /// Once the run is over, for what is found at its end and for the summary.
+    pub forwarder: Option<Forwarder>,
 }
 
 impl Printer {
@@ -51,6 +54,7 @@ impl Printer {
             has_names: !showing.names.is_empty(),
             mined: None,
             names_inputs: false,
+            forwarder: None,
         })
     }
 
@@ -92,6 +96,11 @@ impl Printer {
         mut summary: Summary,
         report: Option<&Report>,
     ) -> Result<ExitCode, Error> {
+        if let Some(forwarder) = self.forwarder.take() {
+            let mut row = Vec::new();
+            jsonl::summary(&mut row, &summary, report, self.mined.as_ref()).map_err(Error::View)?;
+            forwarder.finish(&row).iter().for_each(notice);
+        }
         let heard = Vec::from_iter(summary.nodes.keys().map(Node::to_string));
         summary.nodes.retain(|node, _| self.filter.shows_node(node));
         // Others were heard, which a summary with no node would deny.
@@ -125,6 +134,7 @@ pub fn status(verdict: Verdict) -> ExitCode {
 
 impl View for Printer {
     fn show(&mut self, output: &Output) -> io::Result<()> {
+        self.forwarder.as_mut().and_then(|it| it.take(output)).iter().for_each(notice);
         match (output, self.format) {
             (Output::Notice(given), _) => {
                 self.failed |= given.severity == Severity::Error;

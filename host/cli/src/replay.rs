@@ -1,7 +1,9 @@
+use crate::checking::Check;
+use crate::forwarding::{Forwarding, Patience};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::window::Narrowing;
-use motetrace_pipeline::Replay;
+use motetrace_pipeline::{Paced, Replay};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,6 +17,14 @@ pub struct Arguments {
     /// Firmware whose table the input does not hold
     #[arg(long = "elf", value_name = "ELF")]
     elfs: Vec<PathBuf>,
+    /// Play at the recorded speed, or at so many times that
+    #[arg(long, value_name = "FACTOR", value_parser = factor)]
+    speed: Option<f64>,
+    /// Show no events, but only the totals
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    forwarding: Forwarding,
     #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
@@ -23,11 +33,23 @@ pub struct Arguments {
     decoding: Decoding,
 }
 
+fn factor(text: &str) -> Result<f64, &'static str> {
+    let factor = text.trim_end_matches('x').parse().ok().filter(|it| (1e-6..=1e9).contains(it));
+    factor.ok_or("write a number above 0, as in 1 or 0.5")
+}
+
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { inputs, elfs, narrowing, showing, decoding } = arguments;
+    let Arguments { inputs, elfs, speed, quiet, forwarding, narrowing, showing, decoding } =
+        arguments;
     let (as_captures, options) = (decoding.as_captures(), decoding.options());
     let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
     let mut printer = Printer::new(&showing)?;
-    let summary = replay.run(&mut printer)?;
-    Ok(printer.finish(summary, None)?)
+    printer.hush(quiet);
+    let patience = if speed.is_some() { Patience::Start } else { Patience::All };
+    let mut check = Check::default().forwarding(forwarding.open(patience)?);
+    let summary = check.around(&mut printer, |view| match speed {
+        Some(speed) => replay.run(&mut Paced::new(view, speed)),
+        None => replay.run(view),
+    });
+    check.finish(printer, summary)
 }

@@ -1,5 +1,6 @@
 use crate::checking::{self, LiveChecking};
 use crate::flash::report::Report;
+use crate::forwarding::Patience;
 use crate::options::{Decoding, Showing};
 use crate::printer::{Printer, notice};
 use crate::saving::Saving;
@@ -77,25 +78,27 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (arguments.saving.destination(), arguments.decoding.live_options()?);
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
-    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let watch = mining.load()?;
     printer.hush(quiet);
     let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
     let elf = elf.map_or_else(|| build(&folder, &Selection { bin, profile }), Ok)?;
+    // Until the run begins, Ctrl-C must end a wait for a client.
+    let forwarder = forwarding.open(if sim { Patience::All } else { Patience::None })?;
     let stop = crate::stop_flag()?;
     let pace = checking::Pace::Running { is_watched: !sim, steer };
     if sim {
         let mut network = Network::load(&elf, board.as_deref())?;
         network.probe_for(&[], script.as_ref())?;
-        let mut check = checking.begin(script, pace)?.watching(watch);
+        let mut check = checking.begin(script, pace)?.watching(watch).forwarding(forwarder);
         let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
         let simulation =
             Simulation { network, duration, seed: 0, pace, destination, options, steer };
         let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
         return check.finish(printer, summary);
     }
-    let mut check = checking.begin(script, pace)?.watching(watch);
+    let mut check = checking.begin(script, pace)?.watching(watch).forwarding(forwarder);
     let board = board.or_else(|| board_file(&elf, &folder));
     let (port, baud) = flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
     let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);

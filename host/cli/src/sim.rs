@@ -1,4 +1,5 @@
 use crate::checking::{self, LiveChecking};
+use crate::forwarding::Patience;
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::saving::Saving;
@@ -57,7 +58,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
     };
-    let LiveChecking { check, steer, quiet, checking, mining } = arguments.live;
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let watch = mining.load()?;
     let script = checking.load(check)?;
     let mut network = Network::load(&arguments.network, arguments.board.as_deref())?;
@@ -65,7 +66,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     network.probe_for(&arguments.probes, script.as_ref())?;
     let mut check = checking
         .begin(script, checking::Pace::Running { is_watched: pace != Pace::Fast, steer })?
-        .watching(watch);
+        .watching(watch)
+        .forwarding(forwarding.open(if pace == Pace::Fast {
+            Patience::All
+        } else {
+            Patience::None
+        })?);
     let simulation = Simulation {
         network,
         duration: arguments.duration.or((pace == Pace::Fast).then_some(DEFAULT_DURATION)),

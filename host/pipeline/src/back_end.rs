@@ -1,5 +1,6 @@
 //! Puts a back end between a run and its view.
 
+use crate::forward::Forwarder;
 use crate::{Error, View};
 use motetrace_bridge::{Decoder, Entry, Options};
 use motetrace_check::Checker;
@@ -28,12 +29,14 @@ pub struct BackEnds {
     pub checker: Option<Checker>,
     /// Of `--mine`.
     pub watch: Option<Watch>,
+    /// Of `--forward`. It also sends what the others find.
+    pub forwarder: Option<Forwarder>,
 }
 
 impl BackEnds {
     /// Nothing, if there are none.
     pub fn any(&mut self) -> Option<&mut dyn BackEnd> {
-        (self.checker.is_some() || self.watch.is_some()).then_some(self)
+        (self.checker.is_some() || self.watch.is_some() || self.forwarder.is_some()).then_some(self)
     }
 }
 
@@ -44,11 +47,17 @@ impl BackEnd for BackEnds {
 
     #[inline]
     fn take(&mut self, output: &Output, found: &mut Vec<Output>) {
+        let known = found.len();
         if let Some(checker) = &mut self.checker {
             checker.take(output, found);
         }
         if let Some(watch) = &mut self.watch {
             watch.take(output, found);
+        }
+        if let Some(forwarder) = &mut self.forwarder {
+            let all = [output].into_iter().chain(&found[known..]);
+            let warnings = Vec::from_iter(all.filter_map(|output| forwarder.take(output)));
+            found.extend(warnings.into_iter().map(Output::from));
         }
     }
 

@@ -63,6 +63,10 @@ pub enum Error {
         .0, .1.to_string().split(" at path").next().unwrap_or_default()
     )]
     Unwritable(String, io::Error),
+    #[error(
+        "cannot forward to {0}: {1}\n  help: for a server, choose a free port on an address of this computer"
+    )]
+    Forward(String, io::Error),
     #[error(transparent)]
     Mine(#[from] motetrace_mine::Error),
     #[error(transparent)]
