@@ -56,11 +56,14 @@ fn a_dump_is_the_same_however_it_was_saved_and_what_is_unreadable_is_a_gap() {
         replay(Vec::from_iter(dressed.encode_utf16().flat_map(u16::to_le_bytes)), "").out,
         clean.out
     );
-    for damage in ["serial@COM1:57600: bad packet", "Note: bad_crc", &NEW[..26]] {
+    for damage in ["serial@COM1:57600: bad packet", "Note: bad_crc", &NEW[..26], &NEW[3..]] {
         assert_eq!(
             kinds(&replay(format!("{NEW}\n{damage}\n{NEW}\n"), "")),
             ["packet", "gap", "packet"]
         );
+    }
+    for first in ["Dump", &NEW[9..]] {
+        assert_eq!(replay(format!("{first}\n{NEW}\n{NEW}\n"), "").out, clean.out);
     }
     let bytes = Vec::from_iter(NEW.split(' ').map(|it| u8::from_str_radix(it, 16).unwrap()));
     let forwarded = [b"U ", &[11][..], &bytes, &[11], &bytes].concat();

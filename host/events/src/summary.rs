@@ -1,12 +1,14 @@
 use crate::{Item, Kind, Node, Place};
 use std::collections::BTreeMap;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 /// The totals of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     /// When it began, unless it was simulated or read from a log.
     pub start: Option<SystemTime>,
+    /// When it ended, if a log says so.
+    pub end: Option<Duration>,
     /// By node.
     pub nodes: BTreeMap<Node, NodeTotals>,
     /// Frames that failed their check, from all sources.

@@ -4,15 +4,24 @@ use crate::{Error, Sink, Writer};
 use motetrace_events::{Alarm, Item, Notice, Report, Summary};
 use motetrace_formats::jsonl;
 
-pub struct Jsonl<'a>(pub Sink<'a>);
+pub struct Jsonl<'a> {
+    pub output: Sink<'a>,
+    pub has_begun: bool,
+}
 
 impl Writer for Jsonl<'_> {
+    /// Otherwise a reader would take one run's events for answers to another's.
+    fn run(&mut self, _: &str) -> Result<(), Error> {
+        let is_further = std::mem::replace(&mut self.has_begun, true);
+        Ok(self.output.write_all(if is_further { b"{\"kind\":\"run\"}\n" } else { b"" })?)
+    }
+
     fn item(&mut self, item: &Item) -> Result<(), Error> {
-        Ok(jsonl::item(&mut self.0, item)?)
+        Ok(jsonl::item(&mut self.output, item)?)
     }
 
     fn alarm(&mut self, alarm: &Alarm) -> Result<(), Error> {
-        Ok(jsonl::alarm(&mut self.0, alarm)?)
+        Ok(jsonl::alarm(&mut self.output, alarm)?)
     }
 
     fn finish(
@@ -20,7 +29,7 @@ impl Writer for Jsonl<'_> {
         summary: &Summary,
         report: Option<&Report>,
     ) -> Result<Vec<Notice>, Error> {
-        jsonl::summary(&mut self.0, summary, report, None)?;
+        jsonl::summary(&mut self.output, summary, report, None)?;
         Ok(Vec::new())
     }
 }

@@ -92,7 +92,7 @@ impl Format {
     ) -> Result<Box<dyn Writer + 'a>, Error> {
         let layout = match self {
             Self::Perfetto => return Ok(Box::new(perfetto::Perfetto::new(output))),
-            Self::Jsonl => return Ok(Box::new(jsonl::Jsonl(output))),
+            Self::Jsonl => return Ok(Box::new(jsonl::Jsonl { output, has_begun: false })),
             Self::Csv => table::Layout::Csv,
             Self::Parquet => table::Layout::Parquet,
         };

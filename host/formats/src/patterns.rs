@@ -1,7 +1,7 @@
 //! Finds events in lines of text.
 
 use crate::lines::Line;
-use motetrace_events::{Event, Kind, Point, Text, Value};
+use motetrace_events::{Event, Kind, Node, Notice, Point, Severity, Text, Value};
 use regex::Regex;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -101,8 +101,21 @@ pub fn is_torn(line: &str) -> bool {
                 && (LEAST_JOINED..3 * TRACEPOINT.len()).contains(&words.len())
                 && is_joined()
         }
-        false => line.len() >= LEAST_START && TRACEPOINT.starts_with(line),
+        // A mote may print the first words by themselves.
+        false => {
+            let is_within_word = |rest: &str| !rest.starts_with(' ');
+            line.len() >= LEAST_START && TRACEPOINT.strip_prefix(line).is_some_and(is_within_word)
+        }
     }
+}
+
+/// For the first such line of a node.
+pub fn torn_warning(node: &Node) -> Notice {
+    let message =
+        format!("printf's text from node {node} is garbled, so its buffer has overflowed");
+    let help =
+        "whole lines may be missing elsewhere too, with no gap; print less, or use trace points";
+    Severity::Warning.notice(message).help(help)
 }
 
 pub(crate) fn is_identifier(text: &str) -> bool {
@@ -161,6 +174,7 @@ mod tests {
         for line in [
             "Tracepoint reached ID 17",
             "Trace",
+            "Tracepoint reached",
             "Trace ID 4",
             "ID 4",
             "[1] Tracepoint reached ID 3",

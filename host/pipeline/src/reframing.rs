@@ -1,6 +1,6 @@
 //! Reads the packets that TinyOS's tools have saved as if they came from a port.
 
-use crate::files::Stream;
+use crate::files::{SNIFF_BYTES, Stream};
 use crate::log::{Failed, read};
 use motetrace_formats::tinyos::saved::{self, Detection, Reframer};
 use std::io::{self, Cursor, Read};
@@ -41,6 +41,8 @@ pub fn reframed(mut stream: Stream) -> Stream {
         }
         match saved::detect(&start, length == 0) {
             Detection::Saved(reframer) => break Some(reframer),
+            // The first read gives only what was sniffed, which a short title fills.
+            Detection::Other if length > 0 && start.len() as u64 <= SNIFF_BYTES => {}
             Detection::Other => break None,
             Detection::Undecided => {}
         }

@@ -106,6 +106,11 @@ impl Replay {
         let (name, options) = (&file.name, &self.options);
         let (format, mut stream) = log::identify(file, stream, options);
         if let Some(format) = format {
+            if !options.layouts.is_empty() {
+                let error = Severity::Error.notice(format!("--layout cannot be used on {name}"));
+                let help = "it is for a capture, a port's bytes or a dump of packets";
+                view.show(&error.help(help).into()).map_err(Error::View)?;
+            }
             return Reading { file, format, options, bounds: self.bounds }
                 .run(stream, so_far, view);
         }

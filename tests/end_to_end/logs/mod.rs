@@ -3,6 +3,7 @@
 mod avrora;
 mod jsonl;
 mod testbeds;
+mod verdicts;
 
 use crate::ms;
 use crate::program::{Folder, Outcome, Running};

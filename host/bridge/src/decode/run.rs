@@ -103,10 +103,7 @@ impl Run {
                 time,
                 Kind::Gap(events::Gap { until, lost: None, place: events::Place::Mote }),
             );
-            let message =
-                format!("printf's text from node {node} is garbled, so its buffer has overflowed");
-            let help = "whole lines may be missing elsewhere too, with no gap; print less, or use trace points";
-            self.say(Severity::Warning.notice(message).help(help));
+            self.say(patterns::torn_warning(node));
         }
     }
 

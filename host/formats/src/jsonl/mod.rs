@@ -199,6 +199,7 @@ impl Serialize for Json<(&Summary, Option<&Report>, Option<&Mined>)> {
         mined.map_or(Ok(()), |mined| anomalies::mined_fields(&mut map, mined))?;
         let utc = |start| humantime::format_rfc3339_micros(start).to_string();
         where_known(&mut map, "start_utc", summary.start.map(utc))?;
+        where_known(&mut map, "end_ns", nanos(summary.end))?;
         total_fields(&mut map, &summary.total())?;
         map.serialize_entry("damaged_frames", &summary.damaged_frames)?;
         map.serialize_entry("undecoded_frames", &summary.undecoded_frames)?;

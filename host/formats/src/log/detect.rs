@@ -2,6 +2,9 @@
 
 use super::line::{self, MAX_LINE};
 use super::{Format, Testbed, avrora, csv, jsonl};
+use crate::lines::Line;
+use crate::patterns;
+use motetrace_events::Kind;
 
 /// A title may stand above a header, but a mote's text should not wait long in a pipe.
 const TITLE_LINES: usize = 10;
@@ -23,21 +26,29 @@ pub fn detect(start: &[u8], is_all: bool) -> Detection {
     if jsonl::is_array(start) {
         return Detection::Log(Format::Jsonl);
     }
-    let (mut rest, mut titles) = (start, 0);
+    // Below what would be a mote's event, one line of a testbed or of JSON may be its own too, so it takes two.
+    let (mut rest, mut titles, mut hinted, mut has_event) = (start, 0, None, false);
     while let Some((length, taken)) = line::first(rest, is_all) {
         let line = &rest[..length];
+        let is_second =
+            |it: &Testbed| hinted == Some(Format::Testbed(*it)) && it.row(line).is_some();
+        let testbed = Testbed::of(line).or(Some(Testbed::Cooja).filter(is_second));
+        let hint = testbed.map(Format::Testbed).or(jsonl::is_row(line).then_some(Format::Jsonl));
         // A mote's raw bytes may stand behind a testbed's time and node.
-        if let Some(testbed) = Testbed::of(line).filter(|_| titles <= TITLE_LINES) {
-            return Detection::Log(Format::Testbed(testbed));
+        if let Some(format) = hint.filter(|_| titles <= TITLE_LINES + 1) {
+            if !has_event || hinted.replace(format) == hint {
+                return Detection::Log(format);
+            }
         } else if is_binary(line) || titles > TITLE_LINES {
             return Detection::Other;
-        } else if jsonl::is_row(line) {
-            return Detection::Log(Format::Jsonl);
         } else if avrora::is_typical(line) {
             return Detection::Log(Format::Avrora);
         } else if !line::without_mark(line).starts_with(b"{") && csv::is_header(line) {
             return Detection::Log(Format::Csv);
         }
+        let printed =
+            Line { text: line::text(line::without_mark(line)).into(), began: true, ended: true };
+        has_event |= matches!(patterns::classify(printed, &[]), Kind::Event(_));
         titles += usize::from(!csv::is_filler(line) && !line.starts_with(b"Loading "));
         rest = &rest[taken..];
     }

@@ -208,6 +208,7 @@ impl Presenter {
     }
 
     pub fn summary(mut self, timeline: &Timeline) -> Summary {
+        self.summary.end = timeline.end.map(|end| Duration::from_nanos(end.min(self.window.end)));
         for (node, count) in timeline.nodes.iter().zip(self.events).filter(|(_, count)| *count > 0)
         {
             self.summary.nodes.entry(node.clone()).or_default().events += count;

@@ -5,6 +5,7 @@ use super::names::Names;
 use super::order::{Order, Row};
 use super::time::{SECOND, Scale, whole};
 use super::{Error, line};
+use crate::patterns;
 use motetrace_events::{
     Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity, Summary, Unit,
 };
@@ -64,6 +65,7 @@ pub struct Timeline {
     by_name: Names,
     /// Losses that could be any node's.
     ownerless: u64,
+    has_torn: bool,
     pub points: Vec<Arc<Point>>,
     point_names: Names,
 }
@@ -101,6 +103,7 @@ impl Timeline {
             by_id: Vec::new(),
             by_name: Names::default(),
             ownerless: 0,
+            has_torn: false,
             points: Vec::new(),
             point_names: Names::default(),
         }
@@ -215,10 +218,18 @@ impl Timeline {
         self.order.push(Row { turn, time, error, node, point, slot }, &self.nodes);
     }
 
-    /// Adds any item.
+    /// Adds any item, and a gap after a garbled line.
     pub fn other(&mut self, node: u16, time: u64, error: u64, kind: Kind) {
+        let is_torn = matches!(&kind, Kind::Text(line) if patterns::is_torn(&line.text));
         let slot = self.cells.keep_kind(kind, Stated::USUAL);
         self.event(node, time, error, Row::OTHER, slot);
+        if is_torn {
+            let until = Some(Duration::from_nanos(time));
+            self.other(node, time, error, Kind::Gap(Gap { until, lost: None, place: Place::Mote }));
+            if !std::mem::replace(&mut self.has_torn, true) {
+                self.tell(patterns::torn_warning(&self.nodes[usize::from(node)]));
+            }
+        }
     }
 
     /// Adds an item of our own output. One that is late or has no time keeps its place.

@@ -48,6 +48,17 @@ fn is_remark(line: &[u8]) -> bool {
         || line.ends_with(b": resynchronising")
 }
 
+/// With no CRC, only its header can show that a packet is whole.
+fn checked(version: Version, packet: &[u8]) -> Vec<u8> {
+    // The radios' own packets, of a CC1000 or of IEEE 802.15.4, have no length that we know.
+    let is_raw = version == Version::Two && matches!(packet, [1 | 2, _, _, _, _, ..]);
+    if is_raw || Message::parse(version, packet).is_some() {
+        frame(version, packet)
+    } else {
+        DAMAGED.into()
+    }
+}
+
 fn version_of(packet: &[u8]) -> Option<Version> {
     [Version::Two, Version::One]
         .into_iter()
@@ -83,8 +94,6 @@ pub fn detect(start: &[u8], is_all: bool) -> Detection {
             Some(&rest[..length]).filter(has_hex).and_then(hex).and_then(|it| version_of(&it))
         {
             return saved(version, false, start.len() - rest.len());
-        } else if hex(&rest[..length]).is_some_and(|bytes| !bytes.is_empty()) {
-            break;
         }
         is_alike &= is_remark(&rest[..length]);
         rest = &rest[taken..];
@@ -116,21 +125,15 @@ impl Reframer {
             && let Some((packet, after)) =
                 rest.split_first().and_then(|(&length, it)| it.split_at_checked(length.into()))
         {
-            frames.extend(frame(self.version, packet));
+            frames.extend(checked(self.version, packet));
             rest = after;
         }
         while !self.is_forwarded
             && let Some((length, taken)) = line::first(rest, bytes.is_empty())
         {
             let line = line::without_mark(&rest[..length]);
-            // In 2.x, a packet with another dispatch byte has no length to check.
-            let is_whole = |packet: &Vec<u8>| {
-                Message::parse(self.version, packet).is_some()
-                    || self.version == Version::Two && packet[0] != 0
-            };
             if !is_remark(line) {
-                let packet = hex(line).filter(|it| !it.is_empty()).filter(is_whole);
-                frames.extend(packet.map_or(DAMAGED.into(), |it| frame(self.version, &it)));
+                frames.extend(checked(self.version, &hex(line).unwrap_or_default()));
             }
             rest = &rest[taken..];
         }

@@ -93,7 +93,9 @@ impl Avrora {
     fn line(&mut self, line: &[u8], has_end: bool, into: &mut Timeline) -> Result<(), Error> {
         let line = uncoloured(line::without_mark(line));
         let (line, number) = (line.trim_ascii(), self.lines.number);
-        if let Some(stamp) = Stamp::of(line).filter(|_| self.section != Section::Reports) {
+        // A monitor may print a rule too.
+        let has_ended = self.section == Section::Reports && into.end.is_some();
+        if let Some(stamp) = Stamp::of(line).filter(|_| !has_ended) {
             self.section = Section::Events;
             let node = into.node(stamp.node);
             if !has_end && self.has_heading {

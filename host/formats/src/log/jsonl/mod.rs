@@ -20,6 +20,8 @@ use std::time::{Duration, SystemTime};
 
 /// By so many rows, one node's may be ahead of another's.
 const HELD_ROWS: usize = 200_000;
+/// Our kinds that have a name and are no items.
+const FINDINGS: [&str; 3] = ["alarm", "confirmed", "withdrawn"];
 const LAYOUT: &str =
     "write each object whole, on a line of its own, as `jq -c '.[]'` does for an array";
 const FIELDS: &str = "keep the fields as `--format jsonl` writes them";
@@ -38,6 +40,7 @@ pub struct Jsonl {
     /// The nodes that have had a boot or a gap, which accounts for their past.
     begun: HashSet<u16>,
     has_summary: bool,
+    has_warned: bool,
 }
 
 /// Whether this line is a row of ours, or another with a time.
@@ -79,6 +82,7 @@ impl Jsonl {
             events: 0,
             begun: HashSet::new(),
             has_summary: false,
+            has_warned: false,
         }
     }
 
@@ -115,7 +119,22 @@ impl Jsonl {
                 self.summary(&row, into);
                 Ok(())
             }
-            Some(_) => Ok(()),
+            Some("run") => {
+                self.has_summary = self.items > 0;
+                Ok(())
+            }
+            Some(kind) => {
+                if !FINDINGS.contains(&kind)
+                    && row.has("name")
+                    && !std::mem::replace(&mut self.has_warned, true)
+                {
+                    let message =
+                        format!("{}:{number}: rows of the kind `{kind}` are left out", into.name);
+                    let help = "if they are events, call their key `name` `event`, in all rows";
+                    into.tell(Severity::Warning.notice(message).help(help));
+                }
+                Ok(())
+            }
             None => {
                 let outcome = self.plain.read(&row, &mut owner, &mut self.printed, into);
                 if let Some(scale) = self.plain.scale.filter(|_| self.items == 0) {
@@ -160,6 +179,7 @@ impl Jsonl {
     fn summary(&mut self, row: &Object, into: &mut Timeline) {
         self.has_summary = self.items > 0;
         let count = |key| row.get(key).and_then(Json::whole::<u64>).unwrap_or(0);
+        into.end = row.get("end_ns").and_then(Json::whole);
         let start = row.string("start_utc").and_then(|start| dates::utc_ns(&start));
         into.stated = Summary {
             start: start.map(|ns| SystemTime::UNIX_EPOCH + Duration::from_nanos(ns)),

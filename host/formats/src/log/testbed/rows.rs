@@ -179,7 +179,7 @@ impl Testbed {
         }
     }
 
-    pub(super) fn row(self, line: &[u8]) -> Option<Row<'_>> {
+    pub(in crate::log) fn row(self, line: &[u8]) -> Option<Row<'_>> {
         match self {
             Self::IotLab => iotlab(line),
             Self::FlockLab => flocklab(line),
