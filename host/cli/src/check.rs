@@ -2,7 +2,6 @@ use crate::checking::{Checking, Pace};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::window::Narrowing;
-use motetrace_pipeline::Replay;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -39,8 +38,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     printer.hush(true);
     let script = checking.load(Some(check))?;
     let mut check = checking.begin(script, Pace::Stored { nodes: showing.nodes })?;
-    let (as_captures, options) = (decoding.as_captures(), decoding.options());
-    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
     let summary = check.around(&mut printer, |view| replay.run(view));
     check.finish(printer, summary)
 }

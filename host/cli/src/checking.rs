@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
-pub struct Checking {
+pub struct Scripting {
     /// What the script's events are in the firmware [default: the .pedl file beside the script]
     #[arg(long, value_name = "FILE", requires = "check")]
     pedl: Option<PathBuf>,
@@ -24,12 +24,19 @@ pub struct Checking {
     /// Give a constant of the script another value
     #[arg(long = "set", value_name = "NAME=VALUE", requires = "check")]
     constants: Vec<String>,
+    /// Let a property hold that the run has never put to the test
+    #[arg(long, requires = "check")]
+    pub allow_unexercised: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Checking")]
+pub struct Checking {
+    #[command(flatten)]
+    scripting: Scripting,
     /// End at the first alarm that is certain
     #[arg(long, requires = "check")]
     fail_fast: bool,
-    /// Let a property hold that the run has never put to the test
-    #[arg(long, requires = "check")]
-    allow_unexercised: bool,
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", requires = "check")]
     junit: Option<PathBuf>,
@@ -96,7 +103,14 @@ fn draft(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
     Ok((file.map_err(|cause| anyhow::anyhow!(unwritable(path, &cause)))?, path.into()))
 }
 
-impl Checking {
+impl Scripting {
+    /// The files that loading this script may read.
+    pub fn files(&self, medl: &Path) -> Vec<PathBuf> {
+        let beside =
+            |given: &Option<PathBuf>, kind| given.clone().unwrap_or(medl.with_extension(kind));
+        vec![medl.into(), beside(&self.pedl, "pedl"), beside(&self.sadl, "sadl")]
+    }
+
     pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
         let (pedl, sadl, constants) =
             (self.pedl.clone(), self.sadl.clone(), self.constants.clone());
@@ -105,9 +119,15 @@ impl Checking {
         script.iter().flat_map(Script::warnings).for_each(|warning| notice(&warning));
         Ok(script)
     }
+}
+
+impl Checking {
+    pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
+        self.scripting.load(medl)
+    }
 
     pub fn begin(&self, script: Option<Script>, pace: Pace) -> anyhow::Result<Check> {
-        let Self { fail_fast, allow_unexercised, .. } = *self;
+        let (fail_fast, allow_unexercised) = (self.fail_fast, self.scripting.allow_unexercised);
         let usual = Settings { fail_fast, allow_unexercised, ..Settings::default() };
         let settings = match pace {
             Pace::Stored { nodes } => Settings { nodes, ..usual },

@@ -1,3 +1,4 @@
+use crate::checking::Scripting;
 use crate::options::Decoding;
 use crate::printer::{notice, status};
 use crate::window::Narrowing;
@@ -6,8 +7,9 @@ use motetrace_check::{Checker, Settings};
 use motetrace_events::{Node, Report, Severity, Verdict};
 use motetrace_export::Format;
 use motetrace_formats::filter::Filter;
+use motetrace_formats::listing::counted;
+use motetrace_pipeline::Error;
 use motetrace_pipeline::export::{self, Export, Exported};
-use motetrace_pipeline::{Error, Replay, Specification};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -50,18 +52,8 @@ struct Alarms {
     /// Also export the alarms of a MEDL script; the exit status is then its verdict
     #[arg(long, value_name = "SPEC")]
     check: Option<PathBuf>,
-    /// What the script's events are in the firmware [default: the .pedl file beside the script]
-    #[arg(long, value_name = "FILE", requires = "check")]
-    pedl: Option<PathBuf>,
-    /// What the script's actions do [default: the .sadl file beside the script]
-    #[arg(long, value_name = "FILE", requires = "check")]
-    sadl: Option<PathBuf>,
-    /// Give a constant of the script another value
-    #[arg(long = "set", value_name = "NAME=VALUE", requires = "check")]
-    constants: Vec<String>,
-    /// Let a property hold that the run has never put to the test
-    #[arg(long, requires = "check")]
-    allow_unexercised: bool,
+    #[command(flatten)]
+    scripting: Scripting,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -91,17 +83,11 @@ fn format(asked: Option<To>, output: &Path) -> anyhow::Result<Format> {
 impl Alarms {
     /// The checker, and the files that it may have read.
     fn load(self, nodes: Vec<Node>) -> Result<(Option<Checker>, Vec<PathBuf>), Error> {
-        let Self { check, pedl, sadl, constants, allow_unexercised } = self;
-        let Some(medl) = check else { return Ok((None, Vec::new())) };
-        let files = vec![
-            medl.clone(),
-            pedl.clone().unwrap_or(medl.with_extension("pedl")),
-            sadl.clone().unwrap_or(medl.with_extension("sadl")),
-        ];
-        let script = Specification { medl, pedl, sadl, constants }.load()?;
-        script.warnings().into_iter().for_each(|warning| notice(&warning));
+        let Self { check, scripting } = self;
+        let files = check.as_deref().map(|medl| scripting.files(medl)).unwrap_or_default();
+        let allow_unexercised = scripting.allow_unexercised;
         let settings = Settings { nodes, allow_unexercised, ..Settings::default() };
-        Ok((Some(Checker::new(script, settings)), files))
+        Ok((scripting.load(check)?.map(|script| Checker::new(script, settings)), files))
     }
 }
 
@@ -110,8 +96,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         arguments;
     let (format, filter) = (format(arguments.format, &output)?, Filter::new(&nodes, &names)?);
     let (checker, scripts) = arguments.alarms.load(nodes)?;
-    let (as_captures, options) = (decoding.as_captures(), decoding.options());
-    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
     let (name, is_checked) = (output.display().to_string(), checker.is_some());
     let export = Export { replay, filter, checker, scripts, format, output, overwrite: force };
     match export.run(&mut |given| notice(&given), &*crate::stop_flag()?) {
@@ -125,7 +110,6 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
 
 fn conclude(name: &str, exported: &Exported) -> ExitCode {
     let Exported { bytes, items, alarms, ref report, has_failed } = *exported;
-    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     if let Some(size) = bytes.map(indicatif::DecimalBytes) {
         notice(&Severity::Note.notice(format!("wrote {name}, {}, {size}", counted(items, "item"))));
     }

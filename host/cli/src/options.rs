@@ -6,6 +6,8 @@ use motetrace_events::Node;
 use motetrace_formats::log;
 use motetrace_formats::patterns::Pattern;
 use motetrace_formats::tinyos::Layout;
+use motetrace_pipeline::{Bounds, Replay};
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Args)]
@@ -87,8 +89,10 @@ enum From {
 }
 
 impl Decoding {
-    pub fn as_captures(&self) -> bool {
-        matches!(self.from, Some(From::Mcap))
+    /// For stored runs.
+    pub fn replay(&self, inputs: Vec<PathBuf>, elfs: Vec<PathBuf>, bounds: Bounds) -> Replay {
+        let as_captures = matches!(self.from, Some(From::Mcap));
+        Replay { inputs, elfs, as_captures, options: self.options(), bounds }
     }
 
     /// For motes that are running, which send none of the formats of files.

@@ -3,7 +3,7 @@ use crate::forwarding::{Forwarding, Patience};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
 use crate::window::Narrowing;
-use motetrace_pipeline::{Paced, Replay};
+use motetrace_pipeline::Paced;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -41,8 +41,7 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { inputs, elfs, speed, quiet, forwarding, narrowing, showing, decoding } =
         arguments;
-    let (as_captures, options) = (decoding.as_captures(), decoding.options());
-    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);
     let patience = if speed.is_some() { Patience::Start } else { Patience::All };

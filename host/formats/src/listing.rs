@@ -203,6 +203,7 @@ fn describe_boot(boot: &Boot) -> String {
     format!("boot {}{inferred}{causes}{}", boot.number, firmware.unwrap_or_default())
 }
 
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+/// A count and its noun, as in `2 events`.
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -30,29 +30,36 @@ impl Read for Failed {
     }
 }
 
-/// Which log this is, if any, and the stream from its start again.
-pub fn identify(file: &Named, mut stream: Stream, options: &Options) -> (Option<Format>, Stream) {
-    if options.log.is_some() || options.format.is_some() {
-        return (options.log, stream);
-    }
+/// Reads until `decide` gives something for the start, which it must if that is all there is. Gives
+/// that, and the stream from its start again.
+pub fn look_ahead<T>(mut stream: Stream, decide: impl Fn(&[u8], bool) -> Option<T>) -> (T, Stream) {
     let (mut start, mut buffer) = (Vec::new(), vec![0; 4096]);
-    let format = loop {
+    loop {
         let outcome = read(&mut stream, &mut buffer);
         let length = *outcome.as_ref().unwrap_or(&0);
         start.extend_from_slice(&buffer[..length]);
         if length == 0 {
             stream = Box::new(Failed(outcome.err()));
         }
-        match log::detect(&start, length == 0) {
-            Detection::Log(format) => break Some(format),
-            // So that the user learns what its header lacks.
-            Detection::Other => break file.is_called_csv().then_some(Format::Csv),
-            Detection::Undecided => {}
+        if let Some(decided) = decide(&start, length == 0) {
+            return (decided, Box::new(Cursor::new(start).chain(stream)));
         }
-    };
+    }
+}
+
+/// Which log this is, if any, and the stream from its start again.
+pub fn identify(file: &Named, stream: Stream, options: &Options) -> (Option<Format>, Stream) {
+    if options.log.is_some() || options.format.is_some() {
+        return (options.log, stream);
+    }
+    let (format, stream) = look_ahead(stream, |start, is_all| match log::detect(start, is_all) {
+        Detection::Log(format) => Some(Some(format)),
+        // So that the user learns what its header lacks.
+        Detection::Other => Some(file.is_called_csv().then_some(Format::Csv)),
+        Detection::Undecided => None,
+    });
     // Patterns are for lines of text, even those that have commas.
-    let format = format.filter(|&format| format != Format::Csv || options.patterns.is_empty());
-    (format, Box::new(Cursor::new(start).chain(stream)))
+    (format.filter(|&format| format != Format::Csv || options.patterns.is_empty()), stream)
 }
 
 /// One log, and how it is to be read.

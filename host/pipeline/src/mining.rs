@@ -192,9 +192,8 @@ pub fn replace(
             return write(&mut BufWriter::new(std::fs::File::create(path)?));
         }
         let path = path.canonicalize().unwrap_or(path.into());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let mut draft = tempfile::Builder::new()
-            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
+            .make_in(crate::parts::folder_of(&path), |path| std::fs::File::create_new(path))?;
         let mut output = BufWriter::new(draft.as_file_mut());
         write(&mut output)?;
         output.into_inner().map_err(io::Error::from)?.sync_all()?;

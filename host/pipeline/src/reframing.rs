@@ -1,7 +1,7 @@
 //! Reads the packets that TinyOS's tools have saved as if they came from a port.
 
 use crate::files::{SNIFF_BYTES, Stream};
-use crate::log::{Failed, read};
+use crate::log::{look_ahead, read};
 use motetrace_formats::tinyos::saved::{self, Detection, Reframer};
 use std::io::{self, Cursor, Read};
 
@@ -30,24 +30,14 @@ impl Read for Reframed {
 }
 
 /// Any other stream is given back from its start.
-pub fn reframed(mut stream: Stream) -> Stream {
-    let (mut start, mut bytes) = (Vec::new(), [0; CHUNK]);
-    let reframer = loop {
-        let outcome = read(&mut stream, &mut bytes);
-        let length = *outcome.as_ref().unwrap_or(&0);
-        start.extend(&bytes[..length]);
-        if length == 0 {
-            stream = Box::new(Failed(outcome.err()));
-        }
-        match saved::detect(&start, length == 0) {
-            Detection::Saved(reframer) => break Some(reframer),
+pub fn reframed(stream: Stream) -> Stream {
+    let (reframer, stream) =
+        look_ahead(stream, |start, is_all| match saved::detect(start, is_all) {
+            Detection::Saved(reframer) => Some(Some(reframer)),
             // The first read gives only what was sniffed, which a short title fills.
-            Detection::Other if length > 0 && start.len() as u64 <= SNIFF_BYTES => {}
-            Detection::Other => break None,
-            Detection::Undecided => {}
-        }
-    };
-    let stream = Box::new(Cursor::new(start).chain(stream));
+            Detection::Other if is_all || start.len() as u64 > SNIFF_BYTES => Some(None),
+            Detection::Other | Detection::Undecided => None,
+        });
     match reframer {
         Some(reframer) => {
             Box::new(Reframed { stream, reframer, frames: Cursor::default(), has_ended: false })

@@ -13,8 +13,8 @@ use marking::{Marking, Outcome};
 use meter::Meter;
 use motetrace_events::{Mining, Severity};
 use motetrace_mine::{Basis, Extent, Marks, Model, Observer, Recipe};
+use motetrace_pipeline::Error;
 use motetrace_pipeline::mining::{self, Inputs};
-use motetrace_pipeline::{Error, Replay};
 use options::{Scoring, Sequences};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -155,15 +155,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { decoding, showing, marking, .. } = &arguments;
     let mut printer = Printer::new(&Showing { nodes: Vec::new(), names: Vec::new(), ..*showing })?;
     printer.names_inputs = arguments.inputs.len() > 1;
-    let (as_captures, options, bounds) =
-        (decoding.as_captures(), decoding.options(), arguments.narrowing.bounds());
-    let replay = Replay {
-        inputs: arguments.inputs.clone(),
-        elfs: arguments.elfs.clone(),
-        as_captures,
-        options,
-        bounds,
-    };
+    let bounds = arguments.narrowing.bounds();
+    let replay = decoding.replay(arguments.inputs.clone(), arguments.elfs.clone(), bounds);
     let inputs = Inputs { replay, nodes: showing.nodes.clone(), wish: arguments.sequences.wish() };
     let (mut marks, meter) = (marking.load()?, &mut Meter::new());
     let recipe = arguments.sequences.recipe(showing.names.clone(), &marks);

@@ -8,8 +8,8 @@ use motetrace_events::{Node, Severity, Summary, Verdict};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::jsonl;
 use motetrace_formats::listing::Listing;
+use motetrace_pipeline::Error;
 use motetrace_pipeline::statistics::{News, Statistics};
-use motetrace_pipeline::{Error, Replay};
 use motetrace_stats::{Comparison, Flow, Flows};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -83,9 +83,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         baseline.as_deref() != Some(Path::new("-")),
         "the baseline cannot come from standard input\n  help: save it to a file"
     );
-    let (as_captures, options, format) =
-        (decoding.as_captures(), decoding.options(), showing.format);
-    let replay = Replay { inputs, elfs, as_captures, options, bounds: narrowing.bounds() };
+    let (replay, format) = (decoding.replay(inputs, elfs, narrowing.bounds()), showing.format);
     let fields = Vec::from_iter(flow.iter().map(|field| field.trim().to_owned()));
     let (mut has_failed, mut has_lost) = (false, false);
     let mut tell = |news: News| match news {
