@@ -61,6 +61,7 @@ pub struct Board {
 #[serde(rename_all = "lowercase")]
 pub enum Radio {
     /// On the pins of an ATmega128 that a MicaZ uses.
+    #[serde(alias = "CC2420")]
     Cc2420,
 }
 
@@ -104,7 +105,8 @@ fn decode(bytes: &[u8]) -> String {
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into(),
     };
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    // Text from a web page has no-break spaces, and no value in a board's file needs one.
+    text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ")
 }
 
 impl Board {

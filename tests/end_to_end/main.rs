@@ -3,6 +3,7 @@
 mod books;
 mod program;
 
+mod as_saved;
 mod bauds;
 mod boards;
 mod c;

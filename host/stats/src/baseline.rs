@@ -3,6 +3,7 @@
 use crate::{Row, Spread};
 use motetrace_events::{Node, Verdict};
 use serde::Serialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// A difference within so many standard errors may be chance.
@@ -82,26 +83,54 @@ fn judge(measure: Measure, before: Spread, now: Spread, tolerance: f64) -> (bool
     (apart > tolerance * before.mean_ns as f64, apart > chance)
 }
 
+/// Blanks the comments and Markdown's fences, so that the other lines keep their numbers.
+fn without_remarks(text: &str) -> String {
+    let is_remark = |line: &str| ["#", "//", "```"].iter().any(|sign| line.starts_with(sign));
+    let lines = text.lines().map(str::trim);
+    lines.flat_map(|line| [if is_remark(line) { "" } else { line }, "\n"]).collect()
+}
+
+/// pandas writes `4.0` in a column that has nulls.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(all) => all.iter_mut().for_each(make_whole),
+        Value::Object(all) => all.values_mut().for_each(make_whole),
+        _ => {
+            let float = value.as_f64().filter(|it| value.is_f64() && *it == (*it as u64) as f64);
+            float.into_iter().for_each(|float| *value = (float as u64).into());
+        }
+    }
+}
+
 impl Baseline {
     /// Whether a file that begins with this text is the output of `stats`.
     pub fn is_one(start: &str) -> bool {
-        let mut objects =
-            start.lines().filter_map(|it| serde_json::from_str::<serde_json::Value>(it).ok());
-        objects.any(|it| ["point", "flow", "lost_packet"].iter().any(|kind| it["kind"] == *kind))
+        const KINDS: [&str; 3] = ["point", "flow", "lost_packet"];
+        let start = without_remarks(start);
+        // Only the start of an array or of indented objects may be here, and a run is neither.
+        if start.trim_start().starts_with('[') || start.trim_start().starts_with("{\n") {
+            let compact = start.replace(char::is_whitespace, "");
+            return KINDS.iter().any(|kind| compact.contains(&format!(r#""kind":"{kind}""#)));
+        }
+        let mut objects = start.lines().filter_map(|it| serde_json::from_str::<Value>(it).ok());
+        objects.any(|it| KINDS.iter().any(|kind| it["kind"] == *kind))
     }
 
-    /// Reads that output. `name` is for messages.
+    /// Reads that output, also as `jq` or pandas has written it again. `name` is for messages.
     pub fn read(name: &str, text: &str) -> Result<Self, Error> {
-        let mut rows = Vec::new();
-        let lines = (1..).zip(text.lines().map(str::trim));
-        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
-            let bad = |cause: serde_json::Error| Error {
-                place: format!("{name}:{number}"),
-                cause: cause.to_string(),
-            };
-            let object: serde_json::Value = serde_json::from_str(line).map_err(bad)?;
-            if object["kind"] == "point" {
-                rows.push(serde_json::from_value(object).map_err(bad)?);
+        let (text, mut rows) = (without_remarks(text), Vec::new());
+        let bad = |line, cause: serde_json::Error| Error {
+            place: format!("{name}:{line}"),
+            cause: cause.to_string().split(" at line ").next().unwrap_or_default().into(),
+        };
+        let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
+        while let Some(value) = values.next() {
+            let mut value = value.map_err(|cause| bad(cause.line(), cause))?;
+            make_whole(&mut value);
+            let objects = if let Value::Array(all) = value { all } else { vec![value] };
+            for object in objects.into_iter().filter(|object| object["kind"] == "point") {
+                let line = || text[..values.byte_offset()].lines().count();
+                rows.push(serde_json::from_value(object).map_err(|cause| bad(line(), cause))?);
             }
         }
         Ok(Self(rows))

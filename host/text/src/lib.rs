@@ -37,6 +37,25 @@ pub struct Diagnostic {
     after: String,
 }
 
+/// What the eye cannot tell of a marked place, or what came with text that was pasted.
+fn hidden_cause(line: &str, marked: &str) -> Option<String> {
+    let cause = |c: char| {
+        let what = match c {
+            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{ad}' => {
+                "is invisible, so delete it"
+            }
+            '\u{ff01}'..='\u{ff5e}' => "is a full-width character, so type the plain one",
+            _ if c.is_whitespace() && !c.is_ascii() => {
+                "only looks like a space, so type a plain one"
+            }
+            _ => return None,
+        };
+        Some(format!("U+{:04X} here {what}", u32::from(c)))
+    };
+    let fence = || "this line is a fence from Markdown, so delete it".into();
+    marked.chars().find_map(cause).or_else(|| line.starts_with("```").then(fence))
+}
+
 impl Diagnostic {
     /// A mistake at the bytes `span` of `text`, which is what `file` holds.
     pub fn new(message: impl Into<String>, file: &str, text: &str, span: Range<usize>) -> Self {
@@ -45,8 +64,10 @@ impl Diagnostic {
         let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
         let shown = |part: &str| part.replace(char::is_control, " ");
+        let suspect = &text[start..text.ceil_char_boundary(end.max(start + 1).min(text.len()))];
+        let cause = hidden_cause(&text[line_start..], suspect).map(|cause| format!("; {cause}"));
         Self {
-            message: message.into(),
+            message: message.into() + &cause.unwrap_or_default(),
             file: file.into(),
             number: text[..start].matches('\n').count() + 1,
             before: shown(&text[line_start..start]),

@@ -45,12 +45,16 @@ with_quality_keys! {
 #[serde(rename_all = "lowercase")]
 pub enum Shape {
     /// Each hears all.
+    #[serde(alias = "Full", alias = "FULL")]
     Full,
     /// Each hears the one before it and the one after it in the file.
+    #[serde(alias = "Line", alias = "LINE")]
     Line,
     /// Each hears up to four neighbours.
+    #[serde(alias = "Grid", alias = "GRID")]
     Grid,
     /// None hears any.
+    #[serde(alias = "Links", alias = "LINKS")]
     Links,
 }
 
