@@ -39,6 +39,7 @@ fn printf_trace_points_are_those_that_the_mote_passed() {
 fn only_well_formed_lines_become_trace_points() {
     let Some(corpus) = Corpus::find() else { return };
     for (input, text) in [
+        ("tos2-tracepoint.bin", "tos2-tracepoint.text.txt"),
         ("tos2-tracepoint-overflow.bin", "tos2-tracepoint-overflow.text.txt"),
         ("tos2-serialprintf.txt", "tos2-serialprintf.txt"),
     ] {
@@ -62,8 +63,9 @@ fn printf_text_is_what_printfclient_printed() {
 fn packets_are_what_seriallisten_printed() {
     let Some(corpus) = Corpus::find() else { return };
     let old = ["surge", "tosbase", "ack-host2mote"].map(|name| format!("tos1-{name}"));
-    let new = ["basestation", "ctp", "printf", "tracepoint", "ack-host2mote"]
-        .map(|name| format!("tos2-{name}"));
+    let new =
+        ["basestation", "ctp", "printf", "tracepoint", "tracepoint-overflow", "ack-host2mote"]
+            .map(|name| format!("tos2-{name}"));
     for name in old.into_iter().chain(new) {
         let lines = corpus.lines(&format!("{name}.packets.txt"));
         let expected: Vec<String> =
@@ -73,7 +75,9 @@ fn packets_are_what_seriallisten_printed() {
             let outcome = corpus.replay(file, "--packets");
             assert_eq!(outcome.column("packet", "hex"), expected, "{file}");
             assert!(outcome.rows("packet").iter().all(|it| it["type"].is_u64()), "{file}");
-            assert!(outcome.rows("gap").is_empty(), "{file}");
+            // Only garbled text may be missing.
+            assert!(outcome.rows("gap").iter().all(|it| it["where"] == "mote"), "{file}");
+            assert_eq!(outcome.rows("gap").is_empty(), !name.ends_with("overflow"), "{file}");
         }
     }
     for name in ["tos1-ack-mote2host.bin", "tos2-ack-mote2host.bin"] {
@@ -89,6 +93,11 @@ fn each_garbled_line_is_a_gap() {
     let outcome = corpus.replay("tos2-tracepoint-overflow.bin", "");
     assert_eq!((outcome.rows("gap").len(), outcome.rows("event").len()), (garbled, 132));
     assert!(outcome.err.contains("whole lines may be missing"));
+    let truth = corpus.lines("tos2-tracepoint-overflow.truth.txt");
+    let mut passed = truth.iter().filter_map(|line| Some(format!("tp{}", line.split_once(' ')?.1)));
+    for name in outcome.column("event", "name") {
+        assert!(passed.any(|it| it == name), "the mote did not pass {name} here");
+    }
 }
 
 #[test]

@@ -8,17 +8,27 @@ use serde_json::Value;
 fn surges_sends_in_avrora_are_in_order_and_at_their_cycles() {
     let Some(corpus) = xtask::corpus("avrora") else { return };
     let folder = Folder::empty();
-    folder.copy(&corpus.join("surge9-functions.log"), "log");
-    let outcome = folder.ok("replay log --format jsonl");
-    let events = outcome.rows("event");
-    assert!(events.is_sorted_by_key(|event| (event["cycles"].as_u64(), event["node"].as_u64())));
-    assert_eq!((events.len(), &*outcome.err), (11_136, ""));
-    let truth = std::fs::read_to_string(corpus.join("surge9-functions.truth.txt")).unwrap();
-    for node in 0..9 {
-        let sends = events.iter().filter(|e| e["node"] == node && e["name"] == "SurgeM$SendData");
-        let cycles = Vec::from_iter(sends.map(|send| &send["cycles"]));
-        let line = format!("\n{node} {} {} {} ", cycles.len(), cycles[0], cycles.last().unwrap());
-        assert!(truth.contains(&line), "{line}");
+    for (name, count) in [("surge9-functions", Some(11_136)), ("surge9-calls", None)] {
+        folder.copy(&corpus.join(format!("{name}.log")), "log");
+        let outcome = folder.ok("replay log --format jsonl");
+        let mut events = outcome.rows("event");
+        assert!(
+            events.is_sorted_by_key(|event| (event["cycles"].as_u64(), event["node"].as_u64()))
+        );
+        assert!(
+            count.is_none_or(|count| events.len() == count) && outcome.err.is_empty(),
+            "{name}"
+        );
+        events.retain(|event| event["phase"] != "exit");
+        let truth = std::fs::read_to_string(corpus.join(format!("{name}.truth.txt"))).unwrap();
+        for node in 0..9 {
+            let sends =
+                events.iter().filter(|e| e["node"] == node && e["name"] == "SurgeM$SendData");
+            let cycles = Vec::from_iter(sends.map(|send| &send["cycles"]));
+            let line =
+                format!("\n{node} {} {} {} ", cycles.len(), cycles[0], cycles.last().unwrap());
+            assert!(truth.contains(&line), "{line}");
+        }
     }
 }
 

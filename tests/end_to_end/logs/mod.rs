@@ -141,7 +141,10 @@ fn a_back_end_learns_how_a_log_begins_and_ends_and_can_stop_it() {
 fn the_timescales_traces_come_back_cell_for_cell() {
     let Some(corpus) = xtask::corpus("timescales") else { return };
     let folder = Folder::empty();
-    for name in ["AbsentAQ10.csv.gz", "RecurGLB1000.csv.gz", "RespondBQR1000.csv.gz"] {
+    let names = corpus.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names = Vec::from_iter(names.filter(|name| name.ends_with(".csv.gz")));
+    assert!(names.len() >= 20, "{names:?}");
+    for name in &names {
         folder.copy(&corpus.join(name), name);
         let mut text = String::new();
         GzDecoder::new(&folder.read(name)[..]).read_to_string(&mut text).unwrap();

@@ -58,7 +58,23 @@ fn the_real_logs_lose_no_line() {
     folder.copy(&corpus.join("cooja-loglistener.txt"), "cooja");
     let cooja = folder.ok("replay cooja --format jsonl");
     assert_eq!((cooja.rows("text").len(), &*cooja.err), (159, ""));
-    assert_eq!(cooja.column("text", "time_ns")[0], "7388000000");
+    let spelt = |row: serde_json::Value| {
+        let (ms, text) =
+            (row["time_ns"].as_u64().unwrap() / 1_000_000, row["text"].as_str().unwrap());
+        format!(
+            "{:02}:{:02}.{:03}\tID:{}\t{text}",
+            ms / 60_000,
+            ms / 1000 % 60,
+            ms % 1000,
+            row["node"]
+        )
+    };
+    let text = String::from_utf8(folder.read("cooja")).unwrap();
+    let mut read = Vec::from_iter(cooja.rows("text").into_iter().map(spelt));
+    let mut written = Vec::from_iter(text.lines());
+    read.sort();
+    written.sort_unstable();
+    assert_eq!(read, written);
 
     folder.copy(&corpus.join("iotlab-serial.txt.gz"), "iotlab");
     let mut text = String::new();
