@@ -8,7 +8,7 @@ import duckdb
 
 def read(path: str) -> dict:
     is_csv = path.endswith(".csv")
-    source = "read_csv(?, comment = '')" if is_csv else "read_parquet(?)"
+    source = "read_csv(?)" if is_csv else "read_parquet(?)"
     table = duckdb.execute(f"select * from {source}", [path])
     types = {name: str(kind) for name, kind, *_ in table.description}
     rows = [
@@ -16,10 +16,7 @@ def read(path: str) -> dict:
         for row in table.fetchall()
     ]
     content = {"types": types, "rows": rows}
-    if is_csv:
-        detected = duckdb.execute("select kind, event from read_csv(?)", [path])
-        content["with_defaults"] = detected.fetchall()
-    else:
+    if not is_csv:
         query = "select key, value from parquet_kv_metadata(?)"
         metadata = dict(duckdb.execute(query, [path]).fetchall())
         content["summary"] = json.loads(metadata[b"motetrace.summary"])

@@ -125,3 +125,47 @@ fn a_motes_control_characters_are_escaped_in_jsonl_too() {
     let outcome = replay("a \u{9b}2J \x7f \u{e9}\n", "--from text");
     assert!(outcome.out.contains("a \\u009b2J \\u007f \u{e9}"), "{}", outcome.out);
 }
+
+#[test]
+fn the_first_unreadable_lines_of_a_dump_are_shown_and_all_are_counted() {
+    let rest = "oops\n".repeat(6);
+    let outcome = replay(format!("Dump\n{NEW}\n\n{}\n{rest}{NEW}\n", &NEW[..26]), "");
+    for part in [
+        "file:4: cannot read this line, as it has not the length that its header states\n  00 FF",
+        "file:8: cannot read this line, as it is not pairs of hex digits\n  oops\n  help: ",
+        "7 lines of file could not be read",
+    ] {
+        assert!(outcome.err.contains(part), "no `{part}` in {}", outcome.err);
+    }
+    assert!(!outcome.err.contains("file:9") && outcome.rows("packet").len() == 2, "{outcome:?}");
+}
+
+#[test]
+fn a_layout_makes_the_same_of_a_dump_and_of_its_jsonl() {
+    let dump = format!("{NEW}\n00 FF FF 00 03 01 22 07 09\n");
+    for dump in [&dump, "7e 00 06 7d 03 01 02 ff"] {
+        let rows = replay(dump, "").out;
+        for options in ["--layout a=6:n:u16", "--layout a=6:n:u16 --packets"] {
+            let (direct, back) = (replay(dump, options), replay(&rows, options));
+            assert_eq!(direct.rows("event").len(), 1);
+            assert_eq!((back.out, back.err), (direct.out, direct.err));
+        }
+        assert!(replay(&rows, "--layout a=6:n:u32").err.contains("too short for the layout `a`"));
+    }
+}
+
+#[test]
+fn a_layout_or_a_pattern_that_matches_nothing_says_what_there_was() {
+    let (dump, text) = (format!("{NEW}\n{NEW}\n"), "T: 21\nT: 21\nT: 22\n");
+    let packets = "seen instead: 2 packets of type 6 with 3 bytes\n";
+    for (contents, options, expected) in [
+        (&*dump, "--layout a=7:n:u8", format!("the layout `a` matched no packet; {packets}")),
+        (&*dump, "--pattern a=T", format!("the pattern `a` matched no line; {packets}")),
+        (text, "--pattern a=t: --pattern b=X", "3 lines, such as `T: 21`, `T: 22`\n".into()),
+        ("time,event\n1,go\n", "--layout a=6", "seen instead: 1 event, such as `go`\n".into()),
+    ] {
+        let outcome = replay(contents, options);
+        assert!(outcome.err.contains(&expected), "{options}: {}", outcome.err);
+    }
+    assert_eq!(replay(text, "--pattern a=22").err, "");
+}

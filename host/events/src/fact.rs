@@ -102,3 +102,17 @@ pub enum Progress {
         released: Duration,
     },
 }
+
+/// The facts of a whole run, which an export needs besides the items if a check of it is to agree
+/// with one of the run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// How it began.
+    pub beginning: Beginning,
+    /// Each different unit that was stated.
+    pub units: Vec<Unit>,
+    /// The nodes that were said to take part, and whether each is lossless.
+    pub members: Vec<(Node, bool)>,
+    /// How many nodes had items.
+    pub nodes: usize,
+}

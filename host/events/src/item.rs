@@ -63,6 +63,12 @@ impl Event {
     pub fn arguments(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.point.arguments.iter().map(String::as_str).zip(&self.values)
     }
+
+    /// The columns that are true or 1. In an [`Origin::Row`], each of them is an event.
+    pub fn true_columns(&self) -> impl Iterator<Item = &str> {
+        let is_true = |value: &Value| matches!(value, Value::Bool(true) | Value::Integer(1));
+        self.arguments().filter(move |(_, value)| is_true(value)).map(|(name, _)| name)
+    }
 }
 
 /// A trace point.

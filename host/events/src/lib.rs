@@ -14,7 +14,7 @@ pub use anomaly::{
     Anomaly, Change, Events, Mined, Mining, Nearest, Occurrence, Scoring, Side, SourceLine,
     Transition, Why,
 };
-pub use fact::{Beginning, Catalogue, Controls, Fact, Progress, Unit};
+pub use fact::{Beginning, Catalogue, Controls, Fact, Outline, Progress, Unit};
 pub use finding::{Alarm, Blame, Check, Pending, Report, Standing, Trials, Variable, Verdict};
 pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value};
 pub use node::Node;

@@ -1,4 +1,4 @@
-use crate::{Item, Kind, Node, Place};
+use crate::{Item, Kind, Node, Outline, Place};
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
@@ -17,6 +17,8 @@ pub struct Summary {
     pub undecoded_frames: u64,
     /// Frames that came again by radio, and were left out.
     pub duplicate_frames: u64,
+    /// Where just one run was replayed.
+    pub outline: Option<Box<Outline>>,
 }
 
 /// The totals of one node, or of all.

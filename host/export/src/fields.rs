@@ -16,7 +16,7 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn new(kind: &'static str) -> Self {
+    pub fn new(kind: &'static str) -> Self {
         Self { kind, name: None, location: None, arguments: Vec::new(), details: Vec::new() }
     }
 
@@ -66,6 +66,8 @@ impl<'a> Fields<'a> {
                 fields.add("until_ns", gap.until.map(Cell::time));
                 fields.add("lost", gap.lost.map(Cell::integer));
                 fields.add("where", Cell::text(place));
+                let is_before = gap.place == Place::BeforeFirstFrame;
+                fields.add("before_first_frame", is_before.then_some(Cell::Bool(true)));
             }
             Kind::Boot(boot) => {
                 fields = Self::new("boot");

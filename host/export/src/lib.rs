@@ -5,6 +5,7 @@
 mod cell;
 mod fields;
 mod jsonl;
+mod outline;
 mod perfetto;
 mod table;
 
@@ -20,7 +21,7 @@ pub enum Format {
     Perfetto,
     /// A long table, as our reader takes it.
     Csv,
-    /// What `replay --format jsonl` prints.
+    /// What `replay --format jsonl` prints, and the run's outline.
     Jsonl,
     /// The same table, with a type for each column.
     Parquet,
@@ -32,7 +33,7 @@ pub enum Error {
     /// The output failed.
     #[error(transparent)]
     Output(#[from] io::Error),
-    /// The file failed in which a table's rows wait for its header.
+    /// The file failed in which the rows wait for what comes before them.
     #[error(transparent)]
     Spool(io::Error),
     /// No reader would make sense of so wide a table.
@@ -84,7 +85,8 @@ impl Format {
         matches!(self, Self::Csv | Self::Jsonl)
     }
 
-    /// A table asks for an empty file to `spool` its rows in, since its columns come before them.
+    /// All but Perfetto ask for an empty file to `spool` the rows in, since what comes before them
+    /// is known only at the end.
     pub fn writer<'a>(
         self,
         output: Sink<'a>,
@@ -92,7 +94,9 @@ impl Format {
     ) -> Result<Box<dyn Writer + 'a>, Error> {
         let layout = match self {
             Self::Perfetto => return Ok(Box::new(perfetto::Perfetto::new(output))),
-            Self::Jsonl => return Ok(Box::new(jsonl::Jsonl { output, has_begun: false })),
+            Self::Jsonl => {
+                return Ok(Box::new(jsonl::Jsonl::new(output, spool().map_err(Error::Spool)?)));
+            }
             Self::Csv => table::Layout::Csv,
             Self::Parquet => table::Layout::Parquet,
         };

@@ -15,6 +15,7 @@ pub mod patterns;
 mod pen;
 pub mod sequences;
 pub mod tinyos;
+pub mod unmatched;
 
 use std::fmt;
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B, 0x08];
 /// Enough to tell what a file is.
-pub const SNIFF_BYTES: u64 = 8;
+const SNIFF_BYTES: u64 = 8;
 
 pub type Stream = Box<dyn Read>;
 pub type Entries = Box<dyn Iterator<Item = Result<Entry, capture::Error>>>;

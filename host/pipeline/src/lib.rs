@@ -42,6 +42,7 @@ mod stored;
 mod topology;
 mod whereabouts;
 mod window;
+mod witness;
 
 pub use back_end::{BackEnd, BackEnds, Through};
 pub use checking::Specification;

@@ -70,9 +70,10 @@ pub struct Reading<'a> {
     pub bounds: Bounds,
 }
 
-struct Screen<'a> {
+/// It knows the view's type, which saves a call for each row.
+struct Screen<'a, V> {
     reading: &'a Reading<'a>,
-    view: &'a mut dyn View,
+    view: &'a mut V,
     /// The log's length, if it has been read before.
     length: Option<Duration>,
     calendar: Calendar,
@@ -80,7 +81,7 @@ struct Screen<'a> {
     failure: Option<Error>,
 }
 
-impl Screen<'_> {
+impl<V> Screen<'_, V> {
     #[cold]
     fn fail<T>(&mut self, error: Error) -> ControlFlow<(), T> {
         self.failure = Some(error);
@@ -88,7 +89,7 @@ impl Screen<'_> {
     }
 }
 
-impl Sink for Screen<'_> {
+impl<V: View> Sink for Screen<'_, V> {
     fn begin(&mut self, start: Start) -> ControlFlow<(), Range<Duration>> {
         let Reading { file, bounds, .. } = self.reading;
         let start_utc_ns = start.utc.map(|utc| utc.as_nanos() as u64);
@@ -105,7 +106,7 @@ impl Sink for Screen<'_> {
         self.until = span.end;
         let (name, time) = (file.name.clone(), span.start.max(start.time));
         let is_log = !start.is_captured;
-        let beginning = Beginning { name, time, midway: !time.is_zero(), is_log };
+        let beginning = Beginning { name, time, midway: start.midway || !time.is_zero(), is_log };
         self.show(&Output::Fact(Fact::Run(beginning)))?;
         ControlFlow::Continue(span)
     }
@@ -142,7 +143,7 @@ impl Reading<'_> {
         &self,
         stream: Stream,
         so_far: Summary,
-        view: &mut dyn View,
+        view: &mut impl View,
     ) -> Result<Summary, Error> {
         let ends = [self.bounds.since, self.bounds.until];
         let mut length = None;
@@ -155,13 +156,15 @@ impl Reading<'_> {
     }
 
     fn settings(&self) -> Settings {
-        let Options { clock_hz, wait_ns, patterns, .. } = self.options;
+        let Options { clock_hz, wait_ns, patterns, layouts, packets, .. } = self.options;
         Settings {
             name: self.file.name.clone(),
             clock_hz: *clock_hz,
             max_wait: wait_ns.map(Duration::from_nanos),
             // The command line has refused those that do not parse.
             patterns: patterns.iter().filter_map(|text| text.parse().ok()).collect(),
+            layouts: layouts.iter().filter_map(|text| text.parse().ok()).collect(),
+            keeps_packets: *packets,
         }
     }
 
@@ -170,7 +173,7 @@ impl Reading<'_> {
         mut stream: Stream,
         length: Option<Duration>,
         so_far: Summary,
-        view: &mut dyn View,
+        view: &mut impl View,
     ) -> Result<Log, Error> {
         let (name, is_pipe) = (&self.file.name, self.file.is_pipe());
         let mut log = Log::new(self.format, self.settings(), so_far);

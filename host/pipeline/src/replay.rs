@@ -3,11 +3,12 @@
 use crate::files::{Named, Stream};
 use crate::log::{self, Reading};
 use crate::player::Player;
-use crate::reframing::reframed;
+use crate::reframing::{Faults, reframed};
 use crate::run::{self, View};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
+use crate::witness::{Notes, Witness};
 use crate::{Bounds, Error};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Format, Opened, Options};
 use motetrace_events::{Severity, Summary};
@@ -47,28 +48,33 @@ impl Replay {
     ) -> Result<Summary, Error> {
         let tables = run::tables(&run::load_images(&self.elfs)?);
         let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
-        inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
-            _ if view.is_done() => Ok(so_far),
-            Input::Capture(run) => {
-                view.begin_input(&run.name());
-                self.capture(run, tables.clone(), so_far, erase(view))
-            }
-            Input::Other(file, content) => {
-                view.begin_input(&file.name);
-                let content = content.map_or_else(|| file.unpack(), Ok)?;
-                if Image::is_elf(&content.start) {
-                    return Err(Error::ElfAsInput(file.name));
+        let mut notes = Notes::new(&self.options);
+        let summary =
+            inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {
+                _ if view.is_done() => Ok(so_far),
+                Input::Capture(run) => {
+                    view.begin_input(&run.name());
+                    let mut view = Witness { notes: &mut notes, view: erase(view) };
+                    self.capture(run, tables.clone(), so_far, &mut view)
                 }
-                let is_other = self.options.log.is_some()
-                    || self.options.format.is_some_and(|it| it != Format::TinyOs2);
-                let stream =
-                    if is_other { content.into_text() } else { reframed(content.into_text()) };
-                match offer(view, &file, stream)? {
-                    Some(stream) => self.other(&file, stream, tables.clone(), so_far, erase(view)),
-                    None => Ok(so_far),
+                Input::Other(file, content) => {
+                    view.begin_input(&file.name);
+                    let content = content.map_or_else(|| file.unpack(), Ok)?;
+                    if Image::is_elf(&content.start) {
+                        return Err(Error::ElfAsInput(file.name));
+                    }
+                    let is_other = self.options.log.is_some()
+                        || self.options.format.is_some_and(|it| it != Format::TinyOs2);
+                    let (stream, faults) = match is_other {
+                        true => (content.into_text(), Faults::default()),
+                        false => reframed(content.into_text()),
+                    };
+                    let Some(stream) = offer(view, &file, stream)? else { return Ok(so_far) };
+                    let mut view = Witness { notes: &mut notes, view: erase(view) };
+                    self.other(&file, stream, &faults, tables.clone(), so_far, &mut view)
                 }
-            }
-        })
+            })?;
+        notes.finish(summary, erase(view))
     }
 
     fn capture(
@@ -99,18 +105,14 @@ impl Replay {
         &self,
         file: &Named,
         stream: Stream,
+        faults: &Faults,
         mut preamble: Vec<Entry>,
         so_far: Summary,
-        view: &mut dyn View,
+        view: &mut Witness,
     ) -> Result<Summary, Error> {
         let (name, options) = (&file.name, &self.options);
         let (format, mut stream) = log::identify(file, stream, options);
         if let Some(format) = format {
-            if !options.layouts.is_empty() {
-                let error = Severity::Error.notice(format!("--layout cannot be used on {name}"));
-                let help = "it is for a capture, a port's bytes or a dump of packets";
-                view.show(&error.help(help).into()).map_err(Error::View)?;
-            }
             return Reading { file, format, options, bounds: self.bounds }
                 .run(stream, so_far, view);
         }
@@ -125,6 +127,7 @@ impl Replay {
                 Ok(length) => {
                     let content = Content::Bytes { source: 0, bytes: buffer[..length].to_vec() };
                     player.take(Entry { time, content })?;
+                    faults.warnings(name, false).into_iter().try_for_each(|it| player.tell(it))?;
                     player.screen.view.pause().map_err(Error::View)?;
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -132,6 +135,7 @@ impl Replay {
             }
         }
         let summary = player.finish()?;
+        faults.warnings(name, true).into_iter().try_for_each(|it| player.tell(it))?;
         if let count @ 1.. = player.screen.untimed {
             let message = format!("{count} items of {name} have no time, and so are in no window");
             player.tell(Severity::Warning.notice(message))?;

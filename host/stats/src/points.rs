@@ -2,9 +2,7 @@
 
 use crate::spread::{Spread, Sums};
 use foldhash::HashMap;
-use motetrace_events::{
-    Event, Fact, Item, Kind, Node, Origin, Output, Phase, Progress, Unit, Value,
-};
+use motetrace_events::{Event, Fact, Item, Kind, Node, Origin, Output, Phase, Progress, Unit};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -131,12 +129,9 @@ impl Points {
             }
             Output::Item(item @ Item { kind: Kind::Event(event), .. }) => {
                 match event.point.origin {
-                    Origin::Row => {
-                        let is_set =
-                            |value: &Value| matches!(value, Value::Bool(true) | Value::Integer(1));
-                        let set = event.arguments().filter(|(_, value)| is_set(value));
-                        set.for_each(|(name, _)| self.event(name, item, event, is_shown));
-                    }
+                    Origin::Row => event
+                        .true_columns()
+                        .for_each(|name| self.event(name, item, event, is_shown)),
                     _ => self.event(&event.point.name, item, event, is_shown),
                 }
             }

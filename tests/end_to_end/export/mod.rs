@@ -3,6 +3,7 @@
 mod files;
 mod perfetto;
 mod tables;
+mod verdicts;
 
 use crate::program::Folder;
 use serde_json::Value;

@@ -17,25 +17,33 @@ fn items(outcome: &Outcome) -> Vec<Value> {
 }
 
 #[test]
-fn a_csv_reads_back_as_the_same_events_and_gaps() {
+fn a_csv_reads_back_as_the_same_items() {
     let folder = story();
     folder.ok("export run.mcap -o run.csv");
     let [run, back] =
         ["mcap", "csv"].map(|end| folder.ok(&format!("replay run.{end} --format jsonl")));
     assert_eq!(back.err, "");
-    let mut kept = items(&run);
-    kept.retain(|row| row["kind"] == "event" || row["kind"] == "gap");
+    let mut expected = items(&run);
+    let text = expected.iter_mut().find(|row| row["kind"] == "text").unwrap();
+    text["text"] = "'=1+1\\x1b[2J".into();
+    assert_eq!(items(&back), expected);
+
+    // As earlier releases wrote it, and as someone may leave it who has removed the first row.
+    let table = String::from_utf8(folder.read("run.csv")).unwrap();
+    let is_item = |line: &&str| {
+        !["run,", "member,", "heard,", "summary,"].iter().any(|it| line.starts_with(it))
+    };
+    let old = String::from_iter(table.split_inclusive('\n').filter(is_item));
+    let old = old.replace("\nboot,", "\n# boot,").replace("\ntext,", "\n# text,");
+    let headless =
+        String::from_iter(table.split_inclusive('\n').filter(|it| !it.starts_with("run,")));
+    expected.retain(|row| row["kind"] == "event" || row["kind"] == "gap");
     let names = ["kind", "node", "time_ns", "error_ns", "name", "until_ns", "lost", "where"];
-    assert_eq!(fields(&items(&back), &names), fields(&kept, &names));
-    assert_eq!(back.rows("gap").len(), 1);
-    let events = Value::from(back.rows("event"));
-    let arguments = |name| having(&events, "name", name).into_iter().map(|event| &event["args"]);
-    let sample = fields(arguments("sample"), &["level", "volts", "head", "arg_node", "size"]);
-    assert_eq!(sample, [json!([-5, 0.1, "[00 1e]", 9, ""])]);
-    assert_eq!(
-        fields(arguments("outer"), &["phase", "size"]),
-        [json!(["enter", 3]), json!(["exit", 4])]
-    );
+    for table in [old, headless] {
+        folder.write("plain.csv", table);
+        let plain = folder.ok("replay plain.csv --format jsonl");
+        assert_eq!((fields(&items(&plain), &names), &*plain.err), (fields(&expected, &names), ""));
+    }
 }
 
 #[test]
@@ -47,15 +55,12 @@ fn duckdb_finds_every_item_in_both_tables() {
     let [csv, parquet] = tables(&folder, ["run.csv", "run.parquet"]);
     let names = ["node", "time_ns", "error_ns", "until_ns", "lost", "phase", "cycles", "line"];
     for table in [&csv, &parquet] {
-        assert_eq!(
-            fields(table["rows"].as_array().unwrap(), &names),
-            fields(&items(&replay), &names)
-        );
+        let is_item = |row: &&Value| row.get("about").is_none();
+        let rows = table["rows"].as_array().unwrap().iter().filter(is_item);
+        assert_eq!(fields(rows, &names), fields(&items(&replay), &names));
         assert_eq!(having(&table["rows"], "event", "sample")[0]["volts"], 0.1);
     }
-    let events_and_gaps = replay.rows("event").len() + replay.rows("gap").len();
-    assert_eq!(csv["with_defaults"].as_array().unwrap().len(), events_and_gaps);
-    assert_eq!(having(&csv["rows"], "kind", "# text")[0]["text"], "'=1+1\\x1b[2J");
+    assert_eq!(having(&csv["rows"], "kind", "text")[0]["text"], "'=1+1\\x1b[2J");
     assert_eq!(having(&parquet["rows"], "kind", "text")[0]["text"], "=1+1\x1b[2J");
     assert_eq!(having(&parquet["rows"], "event", "sample")[0]["head"], json!([0, 30]));
     let types = fields([&parquet["types"]], &["node", "event", "volts", "head"]);

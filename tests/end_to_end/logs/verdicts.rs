@@ -35,12 +35,14 @@ fn a_garbled_line_of_a_testbed_may_hide_an_event() {
 }
 
 #[test]
-fn exported_jsonl_keeps_a_logs_end_and_its_runs_apart() {
+fn an_export_keeps_a_logs_end_and_clock_and_its_runs_apart() {
     let (folder, script) = (Folder::empty(), "alarm a = deadline(ask, answer, 5s);");
     folder.write("a.log", format!("{AVRORA}   1       7372800  ask\n{END}"));
     folder.ok("export a.log -o a.jsonl");
-    assert_eq!([status(&folder, script, "a.log"), status(&folder, script, "a.jsonl")], [1; 2]);
+    folder.ok("export a.log -o a.csv");
+    for script in [script, "alarm a = deadline(ask, answer, 36864000);"] {
+        assert_eq!(["a.log", "a.jsonl", "a.csv"].map(|it| status(&folder, script, it)), [1; 3]);
+    }
     folder.ok("export a.log a.log -o b.jsonl");
     folder.refuses("replay b.jsonl", &["a second run begins here"]);
-    folder.refuses("replay a.jsonl --layout a=6:n:u8", &["--layout cannot be used on a.jsonl"]);
 }

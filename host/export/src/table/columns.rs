@@ -11,16 +11,9 @@ pub const MAX_ARGUMENTS: usize = 4096;
 
 /// Every table begins with these. Our reader takes the first column that has such a name, so an
 /// argument called `time` or `error` stays one.
-const FIRST: [(&str, Type); 8] = [
-    ("kind", Type::Text),
-    ("time_ns", Type::Integer),
-    ("node", Type::Integer),
-    ("event", Type::Text),
-    ("until_ns", Type::Integer),
-    ("lost", Type::Integer),
-    ("where", Type::Text),
-    ("error_ns", Type::Integer),
-];
+const FIRST: [&str; 8] = motetrace_formats::log::EXPORTED_COLUMNS;
+/// Those of them that hold text. The others hold integers.
+const TEXTS: [&str; 3] = ["kind", "event", "where"];
 
 /// A float holds every integer up to this.
 const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
@@ -98,7 +91,7 @@ pub struct Header {
 
 impl Columns {
     pub fn new() -> Self {
-        let ours = FIRST.iter().zip(0..).map(|(&(name, _), number)| (name, number)).collect();
+        let ours = FIRST.iter().zip(0..).map(|(&name, number)| (name, number)).collect();
         Self { seen: FIRST.map(|_| Seen::default()).into(), ours, arguments: HashMap::new() }
     }
 
@@ -130,8 +123,11 @@ impl Columns {
 
     /// The first columns, the arguments, and then the rest of ours. Of two with one name, the
     /// earlier keeps it.
-    pub fn header(mut self, has_runs: bool) -> Header {
-        self.ours.retain(|&(name, _)| has_runs || name != "run");
+    pub fn header(mut self, has_runs: bool, has_outline: bool) -> Header {
+        self.ours
+            .retain(|&(name, _)| (has_runs || name != "run") && (has_outline || name != "about"));
+        // It shows our reader where the arguments end.
+        self.ours[FIRST.len()..].sort_by_key(|&(name, _)| name != "about");
         let mut arguments = Vec::from_iter(self.arguments);
         arguments.sort_by_key(|column| column.1);
         let (first, rest) = self.ours.split_at(FIRST.len());
@@ -145,7 +141,10 @@ impl Columns {
         let mut taken = HashSet::new();
         let mut header = Header { columns: Vec::new(), places: vec![None; self.seen.len()] };
         for (name, prefix, number) in all {
-            let usual = FIRST.get(number).map_or(Type::Text, |column| column.1);
+            let usual = match FIRST.get(number) {
+                Some(name) if !TEXTS.contains(name) => Type::Integer,
+                _ => Type::Text,
+            };
             let holds = self.seen[number].narrowest().unwrap_or(usual);
             header.places[number] = Some(header.columns.len());
             header.columns.push(Column { name: unique(name, prefix, &mut taken), holds });

@@ -6,13 +6,6 @@ use crate::{Error, Sink};
 use motetrace_formats::Printable;
 use std::io;
 
-/// Our reader knows only events and gaps. It passes over the other rows as comments, while a
-/// spreadsheet shows them in their columns.
-fn write_kind(output: Sink, kind: &Cell) -> io::Result<()> {
-    let is_known = matches!(kind, Cell::Text(kind) if kind == "event" || kind == "gap");
-    write!(output, "{}{kind}", if is_known { "" } else { "# " })
-}
-
 pub fn write(
     output: Sink,
     columns: &[Column],
@@ -20,14 +13,11 @@ pub fn write(
 ) -> Result<(), Error> {
     let names = columns.iter().map(|column| Cell::text(&column.name)).enumerate().collect();
     let commas = vec![b','; columns.len().saturating_sub(1)];
-    for (number, row) in std::iter::once(Ok(names)).chain(rows).enumerate() {
+    for row in std::iter::once(Ok(names)).chain(rows) {
         let mut written = 0;
         for (place, cell) in row? {
             output.write_all(&commas[written..place])?;
-            match number > 0 && place == 0 {
-                true => write_kind(output, &cell)?,
-                false => write_cell(output, &cell)?,
-            }
+            write_cell(output, &cell)?;
             written = place;
         }
         output.write_all(&commas[written..])?;

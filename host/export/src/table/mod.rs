@@ -9,9 +9,10 @@ mod spool;
 
 use crate::cell::Cell;
 use crate::fields::Fields;
+use crate::outline::{Outliner, Remark};
 use crate::{Error, Sink, Writer};
 use columns::Columns;
-use motetrace_events::{Alarm, Item, Kind, Node, Notice, Report, Severity, Summary};
+use motetrace_events::{Alarm, Item, Kind, Node, Notice, Progress, Report, Severity, Summary};
 use motetrace_formats::jsonl;
 use spool::{Row, Spool};
 use std::fs::File;
@@ -30,6 +31,7 @@ pub struct Table<'a> {
     output: Sink<'a>,
     spool: Spool,
     columns: Columns,
+    outliner: Outliner,
     runs: u32,
     /// Events and gaps with no time.
     untimed: u64,
@@ -38,7 +40,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn new(layout: Layout, output: Sink<'a>, spool: File) -> Self {
         let (spool, columns) = (Spool::new(spool), Columns::new());
-        Self { layout, output, spool, columns, runs: 0, untimed: 0 }
+        Self { layout, output, spool, columns, outliner: Outliner::default(), runs: 0, untimed: 0 }
     }
 
     fn row(
@@ -46,7 +48,7 @@ impl<'a> Table<'a> {
         node: Option<&Node>,
         time: Option<Duration>,
         fields: Fields,
-    ) -> Result<(), Error> {
+    ) -> Result<Row, Error> {
         let Fields { kind, name, location, arguments, details } = fields;
         let usual = [
             ("kind", Some(Cell::text(kind))),
@@ -62,37 +64,87 @@ impl<'a> Table<'a> {
         for (name, cell) in usual.chain(details) {
             row.push(self.columns.ours(name, &cell), cell);
         }
+        let mut numbers = Vec::with_capacity(arguments.len());
         for (name, cell) in arguments {
-            row.push(self.columns.argument(name, &cell)?, cell);
+            row.push(*numbers.push_mut(self.columns.argument(name, &cell)?), cell);
         }
-        self.spool.push(&row).map_err(Error::Spool)
+        // A script may speak of arguments by their positions.
+        if kind == "event" && !numbers.is_sorted() {
+            let place = |own| numbers.iter().filter(|number| *number < own).count().to_string();
+            let order = Vec::from_iter(numbers.iter().map(place)).join("/");
+            let cell = Cell::Text(format!("order={order}"));
+            row.push(self.columns.ours("about", &cell), cell);
+        }
+        Ok(row)
+    }
+
+    fn remark(&mut self, remark: Remark) -> Result<Row, Error> {
+        let Remark { kind, node, time, mut details, about } = remark;
+        let about = Vec::from_iter(about.iter().map(|(name, cell)| format!("{name}={cell}")));
+        details.push(("about", Cell::Text(about.join(" "))));
+        self.row(node.as_ref(), time, Fields { details, ..Fields::new(kind) })
+    }
+
+    fn push(&mut self, row: &Row) -> Result<(), Error> {
+        self.spool.push(row).map_err(Error::Spool)
+    }
+
+    /// Ends the rows, and gives those that are to come before them.
+    fn outline(&mut self, summary: &Summary) -> Result<Vec<Row>, Error> {
+        let remarks = std::mem::take(&mut self.outliner).finish(summary);
+        let Some([before, after]) = remarks.filter(|_| self.layout == Layout::Csv) else {
+            return Ok(Vec::new());
+        };
+        // The last row shows that none is cut off, and whether `--name` has hidden any.
+        let about = vec![("events", Cell::integer(summary.total().events))];
+        for remark in
+            after.into_iter().chain([Remark { about, ..Remark::new("summary", None, None) }])
+        {
+            self.remark(remark).and_then(|row| self.push(&row))?;
+        }
+        before.into_iter().map(|remark| self.remark(remark)).collect()
     }
 }
 
 impl Writer for Table<'_> {
     fn run(&mut self, _: &str) -> Result<(), Error> {
         self.runs = self.runs.saturating_add(1);
+        self.outliner.run();
         Ok(())
+    }
+
+    /// Parquet is not read back, and so has no outline.
+    fn progress(&mut self, progress: &Progress) {
+        if self.layout == Layout::Csv {
+            self.outliner.progress(progress);
+        }
     }
 
     fn item(&mut self, item: &Item) -> Result<(), Error> {
         let is_read_back = matches!(item.kind, Kind::Event(_) | Kind::Gap(_));
         self.untimed += u64::from(is_read_back && item.time.is_none());
-        self.row(Some(&item.node), item.time, Fields::of_item(item))
+        self.outliner.item(item);
+        for remark in std::mem::take(&mut self.outliner.due) {
+            self.remark(remark).and_then(|row| self.push(&row))?;
+        }
+        self.row(Some(&item.node), item.time, Fields::of_item(item)).and_then(|row| self.push(&row))
     }
 
     fn alarm(&mut self, alarm: &Alarm) -> Result<(), Error> {
         self.row(alarm.node.as_ref(), alarm.time, Fields::of_alarm(alarm))
+            .and_then(|row| self.push(&row))
     }
 
     fn finish(
-        self: Box<Self>,
+        mut self: Box<Self>,
         summary: &Summary,
         report: Option<&Report>,
     ) -> Result<Vec<Notice>, Error> {
-        let Self { layout, output, spool, columns, runs, untimed } = *self;
-        let header = columns.header(runs > 1);
-        let rows = spool.rows().map_err(Error::Spool)?;
+        let outline = self.outline(summary)?;
+        let Self { layout, output, spool, columns, runs, untimed, .. } = *self;
+        let has_outline = !outline.is_empty();
+        let header = columns.header(runs > 1, has_outline);
+        let rows = outline.into_iter().map(Ok).chain(spool.rows().map_err(Error::Spool)?);
         let rows = rows.map(|row| Ok(header.arrange(row.map_err(Error::Spool)?)));
         if layout == Layout::Parquet {
             let mut totals = Vec::new();
@@ -102,7 +154,7 @@ impl Writer for Table<'_> {
             return Ok(Vec::new());
         }
         csv::write(output, &header.columns, rows)?;
-        let warning = (untimed > 0).then(|| {
+        let warning = (untimed > 0 && !has_outline).then(|| {
             let message =
                 format!("{untimed} rows have no time, so motetrace cannot read them back");
             Severity::Warning

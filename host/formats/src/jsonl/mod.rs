@@ -47,6 +47,16 @@ pub fn port(output: &mut impl Write, node: u16, path: &str) -> io::Result<()> {
     line(output, &serde_json::json!({ "kind": "port", "node": node, "path": path }))
 }
 
+/// A node, as an item has it.
+pub fn node(node: &Node) -> String {
+    serde_json::to_string(&Json(node)).unwrap_or_default()
+}
+
+/// An argument's value, as an item has it.
+pub(crate) fn value(value: &Value) -> String {
+    serde_json::to_string(&Json(value)).unwrap_or_default()
+}
+
 /// Writes any object.
 pub fn line(output: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Inert))?;
@@ -122,6 +132,8 @@ impl Serialize for Json<&Item> {
                     "where",
                     if gap.place == Place::Mote { "mote" } else { "link" },
                 )?;
+                let is_before = gap.place == Place::BeforeFirstFrame;
+                where_known(&mut map, "before_first_frame", is_before.then_some(true))?;
             }
             Kind::Boot(boot) => {
                 map.serialize_entry("boot", &boot.number)?;

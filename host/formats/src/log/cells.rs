@@ -158,6 +158,13 @@ impl Cells {
         self.free.push(slot);
     }
 
+    /// The value of a cell that is in no slot.
+    pub fn value(&mut self, cell: Cell) -> Value {
+        let mut value = Value::Bool(false);
+        self.replace(&mut value, cell);
+        value
+    }
+
     #[inline(never)]
     fn replace(&mut self, value: &mut Value, cell: Cell) {
         *value = match cell {

@@ -12,6 +12,7 @@ mod jsonl;
 pub(crate) mod line;
 mod names;
 mod order;
+mod outline;
 mod points;
 mod present;
 mod printed;
@@ -20,10 +21,13 @@ mod testbed;
 mod tests;
 mod time;
 mod timeline;
+pub(crate) mod unreadable;
 
+pub use csv::FIRST as EXPORTED_COLUMNS;
 pub use detect::{Detection, detect};
 
 use crate::patterns::Pattern;
+use crate::tinyos::Layout;
 use motetrace_events::{Notice, Output, Summary};
 use present::Presenter;
 use std::ops::{ControlFlow, Range};
@@ -81,6 +85,10 @@ pub struct Settings {
     pub max_wait: Option<Duration>,
     /// For lines of text.
     pub patterns: Vec<Pattern>,
+    /// For the packets in our own rows.
+    pub layouts: Vec<Layout>,
+    /// Whether a packet stays beside the event that a layout makes of it.
+    pub keeps_packets: bool,
 }
 
 /// Why none of the rest of a log can be read.
@@ -98,6 +106,8 @@ pub struct Start {
     pub utc: Option<Duration>,
     /// Later than zero if it lacks the first part of its run.
     pub time: Duration,
+    /// Whether it says that the motes may have been running before.
+    pub midway: bool,
     /// Whether its items are a capture's, and so come with their progress.
     pub is_captured: bool,
 }
@@ -133,8 +143,8 @@ impl Log {
         let hz = given.unwrap_or(DEFAULT_CLOCK_HZ);
         let decoder: Box<dyn Decoder> = match format {
             Format::Avrora => Box::new(avrora::Avrora::new(hz, settings.patterns)),
-            Format::Csv => Box::new(csv::Csv::new(hz)),
-            Format::Jsonl => Box::new(jsonl::Jsonl::new(given, settings.patterns)),
+            Format::Csv => Box::new(csv::Csv::new(hz, jsonl::Jsonl::new(given, &settings))),
+            Format::Jsonl => Box::new(jsonl::Jsonl::new(given, &settings)),
             Format::Testbed(it) => Box::new(testbed::Serial::new(it, given, settings.patterns)),
         };
         let timeline = Timeline::new(settings.name, settings.max_wait);
@@ -180,7 +190,7 @@ impl Log {
         }
         let rest = self.timeline.close();
         if self.presenter.show(&mut self.timeline, rest, sink).is_continue() {
-            let _ = self.presenter.finish(&self.timeline, sink);
+            let _ = self.presenter.finish(&mut self.timeline, sink);
         }
         Ok(())
     }

@@ -43,18 +43,29 @@ impl Presenter {
 
     fn begin(&mut self, timeline: &Timeline, sink: &mut impl Sink) -> ControlFlow<()> {
         let is_time = matches!(timeline.scale, Scale::Decimal(_));
-        let origin = timeline.earliest.filter(|&first| is_time && first >= UNIX_FROM);
+        let outline = timeline.outline.as_ref();
+        let origin =
+            timeline.earliest.filter(|&at| is_time && at >= UNIX_FROM && outline.is_none());
         (self.has_begun, self.origin) = (true, origin.unwrap_or(0));
         let stated = timeline.stated.start.and_then(|at| at.duration_since(UNIX_EPOCH).ok());
         let start = origin.map(Duration::from_nanos).or(stated);
         self.summary.start = self.summary.start.or(start.map(|at| UNIX_EPOCH + at));
         let first = timeline.earliest.filter(|_| timeline.is_midway).unwrap_or(0);
+        let (first, midway) = outline.map_or((first, false), |it| (it.start, it.midway));
         let time = Duration::from_nanos(first.saturating_sub(self.origin));
-        let window = sink.begin(Start { utc: start, time, is_captured: timeline.is_from_motes })?;
+        let is_captured = timeline.is_from_motes;
+        let window = sink.begin(Start { utc: start, time, midway, is_captured })?;
         self.window = nanos(window.start)..nanos(window.end);
-        self.hearing = timeline.is_from_motes.then(Hearing::default);
-        let awaited = timeline.nodes.iter().filter(|_| timeline.is_from_motes);
-        let nodes = awaited.map(|node| Fact::Node { node: node.clone(), lossless: false });
+        self.hearing = is_captured.then(|| Hearing::new(timeline));
+        let members = match outline {
+            Some(outline) => outline.members.clone(),
+            None if is_captured => (0..timeline.nodes.len() as u16).map(|it| (it, false)).collect(),
+            None => Vec::new(),
+        };
+        let nodes = members.into_iter().map(|(node, lossless)| Fact::Node {
+            node: timeline.nodes[usize::from(node)].clone(),
+            lossless,
+        });
         let mut facts = timeline.unit.map(Fact::Unit).into_iter().chain(nodes);
         facts.try_for_each(|fact| sink.show(&Output::Fact(fact)))
     }
@@ -158,21 +169,21 @@ impl Presenter {
         };
         self.summary.add(&item);
         match &mut self.hearing {
-            Some(hearing) => hearing.show(item, sink),
+            Some(hearing) => {
+                hearing.redeem(timeline, time, self.window.end - 1, sink)?;
+                hearing.show(item, sink)
+            }
             None => sink.show(&Output::Item(item)),
         }
     }
 
     /// Says what was amiss, and last of all when the run ended, if the rows do not show that.
-    pub fn finish(&self, timeline: &Timeline, sink: &mut impl Sink) -> ControlFlow<()> {
-        let Timeline { name, unreadable, held, .. } = timeline;
+    pub fn finish(&mut self, timeline: &mut Timeline, sink: &mut impl Sink) -> ControlFlow<()> {
+        let Timeline { name, unreadable, held, .. } = &*timeline;
         let lines = |count| format!("{count} line{} of {name}", if count == 1 { "" } else { "s" });
         if *unreadable > 0 {
             let notice = match timeline.earliest {
-                Some(_) => Severity::Warning.notice(format!(
-                    "{} could not be read; gaps stand in their place",
-                    lines(*unreadable)
-                )),
+                Some(_) => super::unreadable::total(name, *unreadable),
                 None => Severity::Error.notice(format!(
                     "{} could not be read, and it has no others",
                     lines(*unreadable)
@@ -192,8 +203,12 @@ impl Presenter {
             sink.show(&Severity::Warning.notice(message).help(help).into())?;
         }
         let length = nanos(self.length(timeline));
-        if timeline.end.is_some() || self.hearing.is_some() || length >= self.window.end {
-            let now = Duration::from_nanos(length.min(self.window.end.saturating_sub(1)));
+        let end = length.min(self.window.end.saturating_sub(1));
+        let now = Duration::from_nanos(end);
+        if let Some(hearing) = &mut self.hearing {
+            hearing.redeem(timeline, u64::MAX, end, sink)?;
+            hearing.tick(now, now, sink)?;
+        } else if timeline.end.is_some() || length >= self.window.end {
             sink.show(&Output::Progress(Progress::Tick { now, released: now }))?;
         }
         ControlFlow::Continue(())

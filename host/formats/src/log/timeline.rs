@@ -3,8 +3,9 @@
 use super::cells::{Cells, Stated};
 use super::names::Names;
 use super::order::{Order, Row};
+use super::outline::Outline;
 use super::time::{SECOND, Scale, whole};
-use super::{Error, line};
+use super::{Error, line, unreadable};
 use crate::patterns;
 use motetrace_events::{
     Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity, Summary, Unit,
@@ -20,8 +21,6 @@ const MAX_CELLS: usize = 8_000_000;
 const MAX_WEIGHT: usize = 256 << 20;
 /// Rows are given out at least so many at a time, which still fit the processor's cache.
 const BATCH: usize = 128;
-/// Further unreadable lines are only counted.
-const SHOWN_FAULTS: u64 = 5;
 const NO_NODE: u16 = u16::MAX;
 
 /// How far a node has come.
@@ -46,6 +45,8 @@ pub struct Timeline {
     is_inexact: bool,
     /// What a summary in the log has said, besides its totals.
     pub stated: Summary,
+    /// If the log is an export that has one.
+    pub outline: Option<Outline>,
     /// What is to be given before the next row.
     pub news: Vec<Output>,
     /// The earliest turn of a row that was read.
@@ -89,6 +90,7 @@ impl Timeline {
             is_midway: false,
             is_inexact: false,
             stated: Summary::default(),
+            outline: None,
             news: Vec::new(),
             earliest: None,
             end: None,
@@ -255,12 +257,8 @@ impl Timeline {
     pub fn reject(&mut self, node: Option<u16>, number: u64, line: &[u8], cause: &str, help: &str) {
         self.lose(node);
         self.unreadable += 1;
-        if self.unreadable <= SHOWN_FAULTS {
-            let shown =
-                if line.is_empty() { "".into() } else { format!("\n  {}", line::excerpt(line)) };
-            let message =
-                format!("{}:{number}: cannot read this line, as {cause}{shown}", self.name);
-            self.tell(Severity::Warning.notice(message).help(help));
+        if self.unreadable <= unreadable::SHOWN {
+            self.tell(unreadable::shown(&self.name, number, line, cause).help(help));
         }
     }
 

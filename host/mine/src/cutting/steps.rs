@@ -3,7 +3,7 @@
 use crate::corpus::{Nanos, Stream, UNTIMED};
 use crate::names::{Names, Symbol};
 use foldhash::HashMap;
-use motetrace_events::{Fact, Item, Kind, Node, Origin, Output, Point, Progress, Value};
+use motetrace_events::{Fact, Item, Kind, Node, Origin, Output, Point, Progress};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -103,9 +103,8 @@ impl Reader {
         });
         match &item.kind {
             Kind::Event(event) if event.point.origin == Origin::Row => {
-                let is_set = |value: &Value| matches!(value, Value::Bool(true) | Value::Integer(1));
-                let set = event.arguments().filter(|(_, value)| is_set(value));
-                steps.extend(set.map(|(name, _)| (stream, Step::Event(names.add(name), time))));
+                let step = |name| (stream, Step::Event(names.add(name), time));
+                steps.extend(event.true_columns().map(step));
             }
             Kind::Event(event) => {
                 if self.symbols.len() > MAX_REMEMBERED {

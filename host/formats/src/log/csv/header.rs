@@ -97,7 +97,8 @@ impl Header {
         self.time(1).is_some()
     }
 
-    fn find(&self, keys: &[&str]) -> Option<usize> {
+    /// The column with the first of these keys that any has.
+    pub fn find(&self, keys: &[&str]) -> Option<usize> {
         keys.iter().find_map(|wanted| self.keys.iter().position(|key| key == wanted))
     }
 

@@ -1,16 +1,20 @@
 //! Tables: long, with a row for each event, or wide, with a column for each.
 
 mod cell;
+mod exported;
 mod header;
 mod record;
 mod rows;
 
 pub use cell::{Fault, Notation};
+pub use exported::FIRST;
 pub use header::{Header, Layout, Timed};
 
+use super::jsonl::Jsonl;
 use super::line::{self, Lines, Next};
 use super::timeline::Timeline;
 use super::{Decoder, Error};
+use exported::Exported;
 use header::DELIMITERS;
 use motetrace_events::Severity;
 use record::{Quoted, Record, Splitter};
@@ -36,6 +40,8 @@ pub struct Csv {
     hz: u32,
     lines: Lines,
     table: Option<Table>,
+    /// It reads the rows of an export that has an outline.
+    own: Jsonl,
 }
 
 struct Table {
@@ -44,6 +50,8 @@ struct Table {
     splitter: Splitter,
     /// From the first row on.
     rows: Option<Rows>,
+    /// In place of `rows`.
+    exported: Option<Exported>,
 }
 
 /// As where two files were joined.
@@ -54,8 +62,8 @@ fn is_repeated(header: &Header, row: Record) -> bool {
 }
 
 impl Csv {
-    pub fn new(hz: u32) -> Self {
-        Self { hz, lines: Lines::default(), table: None }
+    pub fn new(hz: u32, own: Jsonl) -> Self {
+        Self { hz, lines: Lines::default(), table: None, own }
     }
 
     /// Takes the rows that need no care, which are nearly all.
@@ -90,10 +98,11 @@ impl Csv {
             Next::Nothing => return Ok(false),
         };
         let number = self.lines.number;
-        let Some(Table { header, header_number, splitter, rows }) = &mut self.table else {
+        let Some(Table { header, header_number, splitter, rows, exported }) = &mut self.table
+        else {
             self.table = line.and_then(Header::of).map(|header| {
                 let splitter = Splitter::new(header.delimiter);
-                Table { header, header_number: number, splitter, rows: None }
+                Table { header, header_number: number, splitter, rows: None, exported: None }
             });
             return if self.table.is_none() && number > MAX_TITLE {
                 Err(no_header(into))
@@ -101,7 +110,7 @@ impl Csv {
                 Ok(true)
             };
         };
-        if line.is_some_and(is_filler) {
+        if line.is_some_and(|line| is_filler(line) || line::is_fence(line)) {
             return Ok(true);
         }
         let (row, length) = match line.map(|_| splitter.quoted(all, is_last)) {
@@ -113,28 +122,36 @@ impl Csv {
                 return Ok(false);
             }
         };
-        let rows = match rows {
-            Some(rows) => rows,
-            None => rows.insert(Rows::new(header, *header_number, row, self.hz, into)?),
-        };
+        if rows.is_none() && exported.is_none() {
+            *exported = row.and_then(|row| Exported::new(header, row));
+            if exported.is_none() {
+                *rows = Some(Rows::new(header, *header_number, row, self.hz, into)?);
+            }
+        }
         let fault = |cause: &str, help| Err(Box::new(Fault { cause: cause.into(), help }));
         let outcome = match (line, row) {
             (None, _) => fault(line::TOO_LONG, "shorten it, or end each row with a line break"),
             (_, None) => {
                 fault("a quote is not closed", "close it, and write a quote within quotes twice")
             }
-            (Some(line), Some(row)) if line.len() == all.len() && row.len() < rows.width() => {
+            (Some(line), Some(row))
+                if line.len() == all.len() && row.len() < header.names.len() =>
+            {
                 fault(
                     "the file ends in the middle of it",
                     "if the row is whole, end it with a line break",
                 )
             }
-            (_, Some(row)) => rows.read(row, number, into),
+            (Some(line), Some(row)) => match exported.as_mut().map(|it| it.translate(row, into)) {
+                Some(Ok(object)) => Ok(self.own.translated(&object, line, number, into)?),
+                Some(Err(fault)) => Err(fault),
+                None => rows.as_mut().map_or(Ok(()), |rows| rows.read(row, number, into)),
+            },
         };
         match outcome {
             // Only the first line is given up, since a stray quote may have run on into sound rows.
             Err(fault) => {
-                let owner = rows.owner(row, into);
+                let owner = rows.as_ref().and_then(|rows| rows.owner(row, into));
                 into.reject(owner, number, line.unwrap_or_default(), &fault.cause, fault.help);
             }
             Ok(()) => {
@@ -170,6 +187,7 @@ impl Decoder for Csv {
     fn finish(&mut self, into: &mut Timeline) -> Result<(), Error> {
         match &self.table {
             None => Err(no_header(into)),
+            Some(Table { exported: Some(_), .. }) => self.own.finish(into),
             Some(Table { header, header_number, rows: None, .. }) => {
                 Rows::new(header, *header_number, None, self.hz, into)?;
                 let message = format!("{} has a header but no rows", into.name);

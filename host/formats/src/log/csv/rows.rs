@@ -1,6 +1,7 @@
 //! Turns the rows below a header into events and gaps.
 
 use super::cell::{Fault, Notation};
+use super::exported;
 use super::header::{GapColumns, Header, Layout, Timed};
 use super::record::Record;
 use crate::log::time::{SECOND, Scale, whole};
@@ -18,6 +19,8 @@ pub struct Rows {
     notation: Notation,
     /// That of a table with no column for it.
     only_node: Option<u16>,
+    /// Whether `export` has written the header. In a user's, `text` may be the value of an argument.
+    is_exported: bool,
 }
 
 #[cold]
@@ -47,7 +50,9 @@ impl Rows {
         into: &mut Timeline,
     ) -> Result<Self, Error> {
         let kind = header.kind().zip(first).map(|(column, row)| row.cell(column));
-        let layout = header.layout(hz, kind.is_none_or(|kind| is_gap(kind).is_some()));
+        let is_exported = exported::was_ours(header);
+        let layout =
+            header.layout(hz, is_exported || kind.is_none_or(|kind| is_gap(kind).is_some()));
         let layout = layout.map_err(|(cause, help)| into.error(number, &cause, help))?;
         let held = if layout.node.is_some() { HELD_ROWS } else { 0 };
         into.shape(layout.time.scale, layout.arguments.len(), held);
@@ -91,12 +96,7 @@ impl Rows {
             into.tell(Severity::Warning.notice(message).help(help));
         }
         let only_node = layout.node.is_none().then(|| into.node(b"0")).flatten();
-        Ok(Self { layout, notation: Notation::new(header.delimiter), only_node })
-    }
-
-    /// How many cells a row has if it leaves none out.
-    pub fn width(&self) -> usize {
-        self.layout.width
+        Ok(Self { layout, notation: Notation::new(header.delimiter), only_node, is_exported })
     }
 
     /// Whose row this is, if that is sure although it cannot be read.
@@ -116,9 +116,15 @@ impl Rows {
         number: u64,
         into: &mut Timeline,
     ) -> Result<(), Box<Fault>> {
-        let Self { layout, notation, only_node } = self;
+        let Self { layout, notation, only_node, is_exported } = self;
+        if let Some(gaps) = layout.gaps.filter(|_| *is_exported)
+            && exported::is_other_kind(row.cell(gaps.kind))
+        {
+            pass_over(row.cell(gaps.kind), number, into);
+            return Ok(());
+        }
         if row.len() != layout.width {
-            check_width(row, layout)?;
+            check_width(row, layout.needed, layout.width)?;
         }
         let time = notation.time(row.cell(layout.time.column), layout.time.scale)?;
         let error = match layout.error {
@@ -157,11 +163,23 @@ impl Rows {
     }
 }
 
-fn check_width(row: Record, layout: &Layout) -> Result<(), Box<Fault>> {
-    if row.len() >= layout.needed && row.cells().skip(layout.width).all(<[u8]>::is_empty) {
+/// Of the rows of an export that are no events or gaps, only the outline is missed.
+#[cold]
+fn pass_over(kind: &[u8], number: u64, into: &mut Timeline) {
+    if kind.trim_ascii().eq_ignore_ascii_case(b"run") {
+        let message = format!("{}:{number}: the run's outline is not used", into.name);
+        let help = "so only events and gaps are read, and a check may differ from the capture's. \
+                    Keep this row first, and the columns as `export` wrote them";
+        into.tell(Severity::Warning.notice(message).help(help));
+    }
+}
+
+/// A row has `width` cells, and must have those `needed`.
+pub fn check_width(row: Record, needed: usize, width: usize) -> Result<(), Box<Fault>> {
+    if row.len() >= needed && row.cells().skip(width).all(<[u8]>::is_empty) {
         return Ok(());
     }
-    let cause = format!("the header has {} cells and it has {}", layout.width, row.len());
+    let cause = format!("the header has {width} cells and it has {}", row.len());
     Err(fault(
         cause,
         "give it a cell for each column, and put quotes around one that has the separator in it",

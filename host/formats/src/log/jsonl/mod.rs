@@ -1,17 +1,18 @@
 //! One JSON object a line: our own output, or rows like those of a table.
 
 mod object;
+mod outline;
 mod own;
 mod plain;
+mod words;
 
 use super::csv::{self, Fault};
 use super::line::{self, Lines, Next};
 use super::printed::Printed;
 use super::time::Scale;
 use super::timeline::Timeline;
-use super::{DEFAULT_CLOCK_HZ, Decoder, Error};
+use super::{DEFAULT_CLOCK_HZ, Decoder, Error, Settings};
 use crate::dates;
-use crate::patterns::Pattern;
 use motetrace_events::{Severity, Summary, Unit};
 use object::{Json, Object};
 use plain::Plain;
@@ -32,6 +33,7 @@ pub struct Jsonl {
     hz: Option<u32>,
     lines: Lines,
     printed: Printed,
+    layouts: own::Layouts,
     plain: Plain,
     has_objects: bool,
     /// How many of our own items have come, and how many of those are events.
@@ -64,6 +66,14 @@ fn node(value: Json, into: &mut Timeline) -> Option<u16> {
     is_scalar.then(|| into.node(value.text().as_bytes())).flatten()
 }
 
+fn no_node() -> Box<Fault> {
+    Box::new(Fault { cause: NO_NODE.into(), help: NODES })
+}
+
+fn of_fields(cause: String) -> Box<Fault> {
+    Box::new(Fault { cause, help: FIELDS })
+}
+
 /// Whether a line of ours is no item, by its start. A summary of many nodes is very long.
 fn begins_no_item(bytes: &[u8]) -> bool {
     let kind = bytes.strip_prefix(b"{\"kind\":\"");
@@ -71,11 +81,13 @@ fn begins_no_item(bytes: &[u8]) -> bool {
 }
 
 impl Jsonl {
-    pub fn new(hz: Option<u32>, patterns: Vec<Pattern>) -> Self {
+    pub fn new(hz: Option<u32>, settings: &Settings) -> Self {
+        let (all, keeps_packets) = (settings.layouts.clone(), settings.keeps_packets);
         Self {
             hz,
             lines: Lines::default(),
-            printed: Printed::new(patterns),
+            printed: Printed::new(settings.patterns.clone()),
+            layouts: own::Layouts { all, keeps_packets, too_long: Vec::new() },
             plain: Plain::new(hz.unwrap_or(DEFAULT_CLOCK_HZ)),
             has_objects: false,
             items: 0,
@@ -104,8 +116,29 @@ impl Jsonl {
             }
             return Ok(());
         };
+        self.row(&row, line, number, into)
+    }
+
+    /// Reads the object that stands for a line of an exported table.
+    pub fn translated(
+        &mut self,
+        object: &str,
+        line: &[u8],
+        number: u64,
+        into: &mut Timeline,
+    ) -> Result<(), Error> {
+        Object::of(object).map_or(Ok(()), |row| self.row(&row, line, number, into))
+    }
+
+    fn row(
+        &mut self,
+        row: &Object,
+        line: &[u8],
+        number: u64,
+        into: &mut Timeline,
+    ) -> Result<(), Error> {
         self.has_objects = true;
-        let (kind, mut owner) = (row.string("kind").filter(|_| self.is_own(&row)), None);
+        let (kind, mut owner) = (row.string("kind").filter(|_| self.is_own(row)), None);
         let outcome = match kind.map(|kind| kind.trim().to_ascii_lowercase()).as_deref() {
             Some(kind) if own::KINDS.contains(&kind) => {
                 if self.has_summary {
@@ -113,15 +146,26 @@ impl Jsonl {
                     return Err(into.error(number, "a second run begins here", help));
                 }
                 owner = node(row.get("node").unwrap_or(Json("0")), into);
-                self.item(&row, kind, owner, into)
+                self.item(row, kind, owner, into)
             }
             Some("summary") => {
-                self.summary(&row, into);
+                self.summary(row, number, into);
                 Ok(())
+            }
+            Some("run") if self.items == 0 && row.has("time_ns") => {
+                self.begin(into);
+                outline::run(row, into).map_err(of_fields)
             }
             Some("run") => {
                 self.has_summary = self.items > 0;
                 Ok(())
+            }
+            Some(kind @ ("member" | "heard")) if into.outline.is_some() => {
+                let node = row.get("node").and_then(|it| node(it, into));
+                match node.zip(into.outline.as_mut()) {
+                    Some((node, it)) => outline::about_node(row, kind, node, it).map_err(of_fields),
+                    None => Err(no_node()),
+                }
             }
             Some(kind) => {
                 if !FINDINGS.contains(&kind)
@@ -136,7 +180,7 @@ impl Jsonl {
                 Ok(())
             }
             None => {
-                let outcome = self.plain.read(&row, &mut owner, &mut self.printed, into);
+                let outcome = self.plain.read(row, &mut owner, &mut self.printed, into);
                 if let Some(scale) = self.plain.scale.filter(|_| self.items == 0) {
                     into.shape(scale, 0, HELD_ROWS);
                 }
@@ -149,6 +193,15 @@ impl Jsonl {
         Ok(())
     }
 
+    /// Says that the rows are our own.
+    fn begin(&self, into: &mut Timeline) {
+        into.shape(Scale::Decimal(0), 0, HELD_ROWS);
+        // A script's bare numbers count cycles, and only an outline names their clock.
+        into.unit = self.hz.map(|hz| Unit::Cycle { hz });
+        into.order.keeps_ties = true;
+        into.state_inexact();
+    }
+
     fn item(
         &mut self,
         row: &Object,
@@ -156,30 +209,25 @@ impl Jsonl {
         node: Option<u16>,
         into: &mut Timeline,
     ) -> Result<(), Box<Fault>> {
-        if self.items == 0 {
-            into.shape(Scale::Decimal(0), 0, HELD_ROWS);
-            // A script's bare numbers count cycles, and the rows do not name their clock.
-            into.unit = self.hz.map(|hz| Unit::Cycle { hz });
-            into.order.keeps_ties = true;
-            into.state_inexact();
+        if self.items == 0 && into.outline.is_none() {
+            self.begin(into);
         }
         self.items += 1;
         self.events += u64::from(kind == "event");
-        let node = node.ok_or_else(|| Fault { cause: NO_NODE.into(), help: NODES })?;
+        let node = node.ok_or_else(no_node)?;
         if matches!(kind, "boot" | "gap") {
             self.begun.insert(node);
         } else if row.get("boot").is_some() && !self.begun.contains(&node) {
             into.is_midway = true;
         }
-        let outcome = own::read(row, kind, node, &mut self.printed, into);
-        outcome.map_err(|cause| Box::new(Fault { cause, help: FIELDS }))
+        own::read(row, kind, node, &mut self.printed, &mut self.layouts, into).map_err(of_fields)
     }
 
     /// Takes what the items cannot tell.
-    fn summary(&mut self, row: &Object, into: &mut Timeline) {
+    fn summary(&mut self, row: &Object, number: u64, into: &mut Timeline) {
         self.has_summary = self.items > 0;
         let count = |key| row.get(key).and_then(Json::whole::<u64>).unwrap_or(0);
-        into.end = row.get("end_ns").and_then(Json::whole);
+        into.end = row.get("end_ns").and_then(Json::whole).or(into.end);
         let start = row.string("start_utc").and_then(|start| dates::utc_ns(&start));
         into.stated = Summary {
             start: start.map(|ns| SystemTime::UNIX_EPOCH + Duration::from_nanos(ns)),
@@ -188,7 +236,7 @@ impl Jsonl {
             duplicate_frames: count("duplicate_frames"),
             ..Summary::default()
         };
-        let (place, events) = (format!("{}:{}", into.name, self.lines.number), count("events"));
+        let (place, events) = (format!("{}:{}", into.name, number), count("events"));
         if events > self.events + into.unreadable {
             let message =
                 format!("{place}: the run had {events} events, but the file has {}", self.events);
@@ -219,6 +267,9 @@ impl Decoder for Jsonl {
     }
 
     fn finish(&mut self, into: &mut Timeline) -> Result<(), Error> {
+        if into.outline.is_some() && !self.has_summary && self.items > 0 {
+            outline::cut_off(into);
+        }
         if !self.has_objects && into.unreadable == 0 {
             return Err(Error {
                 message: format!("{} has no line that is a JSON object", into.name),

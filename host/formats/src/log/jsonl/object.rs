@@ -114,6 +114,10 @@ impl<'a> Object<'a> {
         self.get(key)?.string()
     }
 
+    pub fn is_true(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|value| value.0 == "true")
+    }
+
     /// A whole number that may be missing. The error is a cause.
     pub fn whole<T: FromStr>(&self, key: &str) -> Result<Option<T>, String> {
         let cause = |value: Json| format!("`{key}` is `{}`", line::excerpt(value.0.as_bytes()));

@@ -1,17 +1,44 @@
 //! Reads the items that `--format jsonl` has written. `docs/output.md` lists their fields.
 
 use super::object::Object;
+use super::words;
 use crate::log::cells::Stated;
 use crate::log::printed::{Printed, named};
 use crate::log::timeline::Timeline;
-use crate::tinyos;
-use motetrace_events::{Boot, Event, Gap, Kind, Origin, Packet, Phase, Place, Point, Text};
+use crate::tinyos::{self, Layout, Message, Version};
+use motetrace_events::{
+    Boot, Event, Gap, Kind, Origin, Packet, Phase, Place, Point, Severity, Text,
+};
 use std::time::Duration;
 
 /// The kinds that are items.
 pub const KINDS: [&str; 5] = ["event", "text", "packet", "gap", "boot"];
-const LEVELS: [&str; 5] = ["trace", "debug", "info", "warn", "error"];
-const RESET_CAUSES: [&str; 5] = ["power-on", "reset pin", "brown-out", "watchdog", "JTAG"];
+
+/// The user's layouts.
+pub struct Layouts {
+    pub all: Vec<Layout>,
+    /// Whether a packet stays beside its event.
+    pub keeps_packets: bool,
+    /// The names of those for which a packet was too short.
+    pub too_long: Vec<String>,
+}
+
+impl Layouts {
+    /// The event of the first that fits.
+    fn event(&mut self, version: Version, packet: &[u8], into: &mut Timeline) -> Option<Event> {
+        let message = Message::parse(version, packet)?;
+        let mut meant = self.all.iter().filter(|layout| layout.is_for(&message)).peekable();
+        let name = meant.peek()?.point().name.clone();
+        let event = meant.find_map(|layout| layout.read(&message));
+        if event.is_none() && !self.too_long.contains(&name) {
+            let message =
+                format!("a packet is too short for the layout `{name}`, and stays a packet");
+            into.tell(Severity::Warning.notice(message));
+            self.too_long.push(name);
+        }
+        event
+    }
+}
 
 /// Adds a row that is of one of [`KINDS`]. The error is a cause.
 pub fn read(
@@ -19,16 +46,17 @@ pub fn read(
     kind: &str,
     node: u16,
     printed: &mut Printed,
+    layouts: &mut Layouts,
     into: &mut Timeline,
 ) -> Result<(), String> {
     if !row.has("time_ns") {
         return Err("it has no `time_ns`".into());
     }
     let (time, error) = (row.whole::<u64>("time_ns")?, row.whole::<u64>("error_ns")?);
-    let stated = Stated {
+    let mut stated = Stated {
         has_time: time.is_some(),
         has_error: error.is_some(),
-        late: row.get("late").is_some_and(|late| late.0 == "true"),
+        late: row.is_true("late"),
         recovered: row.whole("recovered")?.unwrap_or(0),
     };
     let kind = match kind {
@@ -48,8 +76,17 @@ pub fn read(
     };
     // No log gives these.
     let is_captured = row.get("boot").is_some() || matches!(kind, Kind::Packet(_));
-    into.is_from_motes |= time.is_some() && (is_captured || error > Some(0));
-    into.stated(node, time, error.unwrap_or(0), kind, stated);
+    into.is_from_motes |=
+        into.outline.is_none() && time.is_some() && (is_captured || error > Some(0));
+    let event = match &kind {
+        Kind::Packet(packet) => version(row).and_then(|it| layouts.event(it, &packet.bytes, into)),
+        _ => None,
+    };
+    let kept = (event.is_none() || layouts.keeps_packets).then_some(kind);
+    for kind in kept.into_iter().chain(event.map(Kind::Event)) {
+        into.stated(node, time, error.unwrap_or(0), kind, stated);
+        stated.recovered = 0;
+    }
     Ok(())
 }
 
@@ -58,8 +95,7 @@ fn location(row: &Object) -> Option<(String, u32)> {
 }
 
 fn level(row: &Object) -> Option<&'static str> {
-    let level = row.string("level")?;
-    LEVELS.into_iter().find(|known| *known == level)
+    words::kept(&row.string("level")?)
 }
 
 /// Among a capture's events, one `is_exact` only if a probe or the host has made it.
@@ -93,11 +129,15 @@ fn packet(row: &Object) -> Option<Packet> {
     let digit = |byte: u8| char::from(byte).to_digit(16);
     let byte = |pair: &[u8]| Some((digit(*pair.first()?)? << 4 | digit(*pair.get(1)?)?) as u8);
     let bytes: Vec<u8> = hex.as_bytes().chunks(2).map(byte).collect::<Option<_>>()?;
-    Some(match row.has("dest") {
-        true if row.has("src") => tinyos::describe(tinyos::Version::Two, &bytes),
-        true => tinyos::describe(tinyos::Version::One, &bytes),
-        false => Packet { bytes, header: Vec::new(), header_bytes: 0 },
+    Some(match version(row) {
+        Some(version) => tinyos::describe(version, &bytes),
+        None => Packet { bytes, header: Vec::new(), header_bytes: 0 },
     })
+}
+
+/// That of a packet which is an Active Message.
+fn version(row: &Object) -> Option<Version> {
+    row.has("dest").then(|| if row.has("src") { Version::Two } else { Version::One })
 }
 
 fn gap(row: &Object, time: Option<u64>) -> Result<Gap, String> {
@@ -105,18 +145,20 @@ fn gap(row: &Object, time: Option<u64>) -> Result<Gap, String> {
     if until.is_some() && until < time {
         return Err("its gap ends before it begins".into());
     }
-    let is_on_mote = row.string("where").is_some_and(|place| place == "mote");
-    let place = if is_on_mote { Place::Mote } else { Place::Link };
+    let place = match row.string("where").as_deref() {
+        Some("mote") => Place::Mote,
+        _ if row.is_true("before_first_frame") => Place::BeforeFirstFrame,
+        _ => Place::Link,
+    };
     Ok(Gap { until: until.map(Duration::from_nanos), lost: row.whole("lost")?, place })
 }
 
 fn boot(row: &Object) -> Result<Boot, String> {
     let causes = row.get("reset").and_then(|list| serde_json::from_str::<Vec<String>>(list.0).ok());
-    let known = |cause: String| RESET_CAUSES.into_iter().find(|known| *known == cause);
     Ok(Boot {
         number: row.whole("boot")?.unwrap_or(0),
-        inferred: row.get("inferred").is_some_and(|inferred| inferred.0 == "true"),
+        inferred: row.is_true("inferred"),
         firmware: row.string("firmware").and_then(|id| u32::from_str_radix(&id, 16).ok()),
-        causes: causes.into_iter().flatten().filter_map(known).collect(),
+        causes: causes.into_iter().flatten().filter_map(|cause| words::kept(&cause)).collect(),
     })
 }
