@@ -149,15 +149,17 @@ fn the_timescales_traces_come_back_cell_for_cell() {
         let mut text = String::new();
         GzDecoder::new(&folder.read(name)[..]).read_to_string(&mut text).unwrap();
         let columns = Vec::from_iter(text.lines().next().unwrap().split(',').skip(1));
-        let events = folder.ok(&format!("replay {name} --format jsonl")).rows("event");
-        let rows = events.iter().map(|event| {
-            let cells = columns.iter().map(|column| format!(",{}", event["args"][column]));
-            format!(
-                "{}{}",
-                event["time_ns"].as_u64().unwrap() / 1_000_000_000,
-                String::from_iter(cells)
-            )
-        });
-        assert!(rows.eq(text.to_lowercase().lines().skip(1)), "{name}");
+        let out = folder.ok(&format!("replay {name} --format jsonl")).out;
+        assert_eq!(out.lines().count(), text.lines().count(), "{name}");
+        // As text, since parsing so many rows would take seconds.
+        for (row, line) in out.lines().zip(text.to_lowercase().lines().skip(1)) {
+            let (time, cells) = line.split_once(',').unwrap();
+            let ns = time.parse::<u64>().unwrap() * 1_000_000_000;
+            let cells =
+                columns.iter().zip(cells.split(',')).map(|(it, cell)| format!("\"{it}\":{cell}"));
+            let args = Vec::from_iter(cells).join(",");
+            let part = format!(r#""time_ns":{ns},"name":"row","args":{{{args}}}"#);
+            assert!(row.contains(&part), "{name}: {row} for {line}");
+        }
     }
 }
