@@ -7,6 +7,7 @@ use xtask::avr::{Build, EXAMPLE, SURGE};
 use xtask::{Result, line, output, root, target};
 
 const NETWORK: &str = "examples/surge/network.toml";
+const DELIVERY: &str = "examples/surge/checks/delivery.medl";
 const INTRODUCTION: &str = "
 Nine simulated MicaZ motes run Surge. Each takes a reading every 2 s and sends it to node 0.
 Only node 0 has a cable: the others' traces ride the radio too.
@@ -56,7 +57,25 @@ pub fn run() -> Result {
         return Err(format!("the replay differs from the live run:\n{replayed}").into());
     }
     println!("This prints the same {} lines as in 1.", live.lines().count());
-    println!("\nexamples/surge/README.md goes on from here.");
+
+    println!("\n4. Check that each reading is delivered, and draw the run.");
+    let page = target().join("demo.html");
+    let name = page.strip_prefix(root()).unwrap_or(&page).to_string_lossy();
+    let mut report = Command::new(&program);
+    report.args([
+        "report",
+        &capture,
+        "--check",
+        DELIVERY,
+        "--source",
+        "examples/surge",
+        "-o",
+        &name,
+    ]);
+    println!("\n$ {}", line(&report));
+    xtask::run(report.current_dir(root()))?;
+    println!("\nOpen {} in a browser.", page.display());
+    println!("examples/surge/README.md goes on from here.");
     Ok(())
 }
 

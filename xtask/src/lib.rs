@@ -4,6 +4,7 @@
 pub mod avr;
 pub mod away;
 pub mod c;
+pub mod node;
 pub mod python;
 pub mod setup;
 

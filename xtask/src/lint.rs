@@ -2,7 +2,7 @@
 
 use std::process::Command;
 use xtask::avr::{self, WORKSPACES};
-use xtask::{Result, cargo, line, python, root, setup, target};
+use xtask::{Result, cargo, line, node, python, root, setup, target};
 
 const SCRIPTS: [&str; 2] = [".ci/run", "xtask/cc"];
 /// What the C files need whose paths start so.
@@ -16,6 +16,7 @@ const C_FLAGS: [(&str, &str); 6] = [
 ];
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 const PYTHON_TOOLS: &str = "xtask/requirements.txt";
+const PAGE: &str = "host/report/page";
 
 pub fn run() -> Result {
     setup::cargo_subcommand("fmt", "rustfmt")?;
@@ -23,7 +24,7 @@ pub fn run() -> Result {
     // The AVR's builds seldom use more than one core.
     std::thread::scope(|scope| {
         let firmware = scope.spawn(firmware);
-        let others = c().and_then(|()| host()).and_then(|()| scripts());
+        let others = c().and_then(|()| host()).and_then(|()| scripts()).and_then(|()| page());
         others.and(firmware.join().map_err(|_| "linting the firmware has crashed")?)
     })
 }
@@ -81,6 +82,13 @@ fn scripts() -> Result {
         )?;
     }
     Ok(())
+}
+
+/// The JavaScript and the CSS of the report.
+fn page() -> Result {
+    let folder = root().join(PAGE);
+    check(node::program("biome")?.args(["ci", "--error-on-warnings"]).current_dir(&folder))?;
+    check(node::program("tsc")?.args(["--project", PAGE]))
 }
 
 /// Headers are checked with the files that include them.

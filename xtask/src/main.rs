@@ -14,7 +14,7 @@ Usage: cargo xtask TASK
 
 Each task first installs what it needs.
 
-  demo                            Build Surge, simulate and capture nine motes, and replay that
+  demo                            Build Surge, simulate and capture nine motes, replay that and draw it
   test [ARGUMENT]...              Run every test; the arguments go to `cargo test`
   lint                            Check the format, and run the linters
   bench [NAME] [--format jsonl]   Measure firmware, ports, window, surge, check, mine or bugs

@@ -54,6 +54,10 @@ pub const TEST: &[Need] = &[
     SVM_TRAIN,
     need("command -v avrdude", ["avrdude"; 4]),
     need(
+        "test -n \"$CHROMIUM\" || command -v chromium || command -v chromium-browser",
+        ["chromium"; 4],
+    ),
+    need(
         "command -v arduino-cli || command -v arduino-builder",
         ["arduino-builder", "", "arduino-cli", "arduino-cli"],
     ),
@@ -67,6 +71,7 @@ pub const TEST: &[Need] = &[
 pub const LINT: &[Need] = &[
     need("command -v shellcheck", ["shellcheck", "ShellCheck", "shellcheck", "shellcheck"]),
     need("command -v cppcheck", ["cppcheck"; 4]),
+    need("command -v npm", ["npm", "npm", "npm", "node"]),
 ];
 
 /// Makes sure that all of these are there, and Rust's sources.

@@ -1,7 +1,9 @@
 use crate::checking::{Checking, Pace};
 use crate::options::{Decoding, Showing};
 use crate::printer::Printer;
+use crate::reporting::Reporting;
 use crate::window::Narrowing;
+use motetrace_formats::filter::Filter;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -25,6 +27,8 @@ pub struct Arguments {
     #[command(flatten)]
     checking: Checking,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
     showing: Showing,
@@ -33,12 +37,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { check, inputs, elfs, checking, narrowing, showing, decoding } = arguments;
+    let Arguments { check, inputs, elfs, checking, reporting, narrowing, showing, decoding } =
+        arguments;
     let mut printer = Printer::new(&showing)?;
     printer.hush(true);
-    let script = checking.load(Some(check))?;
-    let mut check = checking.begin(script, Pace::Stored { nodes: showing.nodes })?;
     let replay = decoding.replay(inputs, elfs, narrowing.bounds());
+    // Here `--name` only adds to what is printed, so the page has all names.
+    let recorder =
+        reporting.open(&replay, Filter::new(&showing.nodes, &[])?, &checking.files(&check))?;
+    let script = checking.load(Some(check))?;
+    let mut check =
+        checking.begin(script, Pace::Stored { nodes: showing.nodes })?.reporting(recorder);
     let summary = check.around(&mut printer, |view| replay.run(view));
     check.finish(printer, summary)
 }

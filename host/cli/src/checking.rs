@@ -1,16 +1,16 @@
 //! What the subcommands that check a run share.
 
 use crate::printer::{Printer, notice};
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use motetrace_check::{Checker, Script, Settings};
 use motetrace_events::{Node, Summary, Verdict};
 use motetrace_formats::junit;
 use motetrace_mine::Watch;
 use motetrace_pipeline::forward::Forwarder;
-use motetrace_pipeline::{BackEnd, BackEnds, Error, Specification, Through, View};
+use motetrace_pipeline::report::{Recorder, Results};
+use motetrace_pipeline::{BackEnd, BackEnds, Draft, Error, Specification, Through, View};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use tempfile::NamedTempFile;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
@@ -76,7 +76,9 @@ pub enum Pace {
 pub struct Check {
     back_ends: BackEnds,
     /// It is made first, so that a wrong path does not show only after the run.
-    junit: Option<(NamedTempFile, PathBuf)>,
+    junit: Option<(Draft, PathBuf)>,
+    /// Of `--report`.
+    recorder: Option<Recorder>,
 }
 
 fn unwritable(path: &Path, cause: &std::io::Error) -> String {
@@ -87,7 +89,7 @@ fn unwritable(path: &Path, cause: &std::io::Error) -> String {
     )
 }
 
-fn draft(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
+fn draft(path: &Path) -> anyhow::Result<(Draft, PathBuf)> {
     let holds_other = std::fs::File::open(path).is_ok_and(|mut file| {
         let mut first = [b'<'];
         std::io::Read::read(&mut file, &mut first).is_err() || first != [b'<']
@@ -97,10 +99,7 @@ fn draft(path: &Path) -> anyhow::Result<(NamedTempFile, PathBuf)> {
         "{} is there, and is no XML file\n  help: give --junit another name",
         path.display()
     );
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let file = tempfile::Builder::new()
-        .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path));
-    Ok((file.map_err(|cause| anyhow::anyhow!(unwritable(path, &cause)))?, path.into()))
+    Ok((Draft::of(path).map_err(|cause| anyhow::anyhow!(unwritable(path, &cause)))?, path.into()))
 }
 
 impl Scripting {
@@ -122,6 +121,11 @@ impl Scripting {
 }
 
 impl Checking {
+    /// The files that loading this script may read.
+    pub fn files(&self, medl: &Path) -> Vec<PathBuf> {
+        self.scripting.files(medl)
+    }
+
     pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
         self.scripting.load(medl)
     }
@@ -137,7 +141,11 @@ impl Checking {
         };
         let checker = script.map(|script| Checker::new(script, settings));
         let back_ends = BackEnds { checker, ..BackEnds::default() };
-        Ok(Check { back_ends, junit: self.junit.as_deref().map(draft).transpose()? })
+        Ok(Check {
+            back_ends,
+            junit: self.junit.as_deref().map(draft).transpose()?,
+            recorder: None,
+        })
     }
 }
 
@@ -152,15 +160,24 @@ impl Check {
         self
     }
 
+    pub fn reporting(mut self, recorder: Option<Recorder>) -> Self {
+        self.recorder = recorder;
+        self
+    }
+
     pub fn back_end(&mut self) -> Option<&mut dyn BackEnd> {
         self.back_ends.any()
     }
 
     /// Runs something whose view waits for the back ends.
     pub fn around<T>(&mut self, printer: &mut Printer, run: impl FnOnce(&mut dyn View) -> T) -> T {
-        match self.back_end() {
-            Some(back_end) => run(&mut Through::new(back_end, printer)),
-            None => run(printer),
+        let view: &mut dyn View = match &mut self.recorder {
+            Some(recorder) => &mut recorder.beside(printer),
+            None => printer,
+        };
+        match self.back_ends.any() {
+            Some(back_end) => run(&mut Through::new(back_end, view)),
+            None => run(view),
         }
     }
 
@@ -207,12 +224,15 @@ impl Check {
             printer.pause().map_err(Error::View)?;
             return Ok(crate::FAILED.into());
         };
-        let status = printer.finish(summary, Some(&report));
-        if let Some((mut file, path)) = self.junit {
-            let written = junit::write(&mut std::io::BufWriter::new(&mut file), &report);
-            let kept = written.and_then(|()| Ok(file.persist(&path)?));
-            let message = kept.as_ref().err().map(|cause| unwritable(&path, cause));
-            kept.ok().with_context(|| message.unwrap_or_default())?;
+        let status = printer.finish(summary.clone(), Some(&report));
+        if let Some((draft, path)) = self.junit {
+            let written = draft.replace(|mut file| junit::write(&mut file, &report));
+            written.map_err(|cause| anyhow::anyhow!(unwritable(&path, &cause)))?;
+        }
+        if let Some(mut recorder) = self.recorder {
+            found.iter().for_each(|output| recorder.take(output));
+            let results = Results { summary: &summary, check: Some(&report), mining: None };
+            crate::reporting::write(recorder, results)?;
         }
         Ok(status?)
     }

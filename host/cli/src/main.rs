@@ -17,6 +17,8 @@ mod options;
 mod ports;
 mod printer;
 mod replay;
+mod report;
+mod reporting;
 mod run;
 mod saving;
 mod signals;
@@ -48,6 +50,7 @@ enum Command {
     Mine(mine::Arguments),
     Cut(cut::Arguments),
     Export(export::Arguments),
+    Report(report::Arguments),
     Sim(sim::Arguments),
     New(new::Arguments),
     Vendor(new::VendorArguments),
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Mine(arguments) => mine::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
         Command::Export(arguments) => export::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
         Command::Sim(arguments) => sim::run(arguments),
         Command::New(arguments) => new::run(arguments),
         Command::Vendor(arguments) => new::vendor(arguments),

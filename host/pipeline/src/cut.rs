@@ -4,7 +4,7 @@ use crate::files::{Named, is_introductory};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
-use crate::{Bounds, Error, parts, run};
+use crate::{Bounds, Draft, Error, parts, run};
 use motetrace_bridge::capture::{self, Writer};
 use motetrace_bridge::{Calendar, Content, Control, Entry};
 use motetrace_events::{Notice, Severity};
@@ -13,7 +13,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
-use tempfile::NamedTempFile;
 
 /// What to cut.
 #[derive(Clone, Debug, Default)]
@@ -41,12 +40,12 @@ impl Cut {
         } else if self.output.exists() && !self.overwrite {
             return Err(Error::Exists(name));
         }
-        let draft = self.temporary()?;
+        let draft = self.draft()?;
         let mut files = stored::expand(&self.inputs);
         let pipes = files.iter_mut().filter(|file| file.is_pipe() && !self.bounds.is_all());
         let _copies = pipes.map(|pipe| self.spool(pipe, stop)).collect::<Result<Vec<_>, _>>()?;
         let mut run = only_run(files)?;
-        let (file, writer, time) = (draft.as_file(), None, Duration::ZERO);
+        let (file, writer, time) = (draft.file(), None, Duration::ZERO);
         let (preamble, calendar) = Default::default();
         let mut copy = Copy { file, name: &name, preamble, calendar, writer, time, tell, stop };
         match run.parts.len() == 1 && run.blanks.is_empty() && self.bounds.is_all() {
@@ -54,33 +53,23 @@ impl Cut {
             false => copy.window(&mut run, self.bounds)?,
         }
         copy.finish()?;
-        let kept = match self.overwrite {
-            true => draft.persist(&self.output),
-            false => draft.persist_noclobber(&self.output),
-        };
-        let size = kept.map_err(|failure| failure.error).and_then(|file| file.metadata());
-        Ok(size.map_err(|error| Error::Create(name, error))?.len())
+        draft.keep(self.overwrite).map_err(|error| Error::Create(name, error))
     }
 
-    /// A file beside the output, which is removed when it is dropped.
-    fn temporary(&self) -> Result<NamedTempFile, Error> {
-        // Made by us, it has the permissions of any other file.
-        let create = |path: &Path| File::create_new(path);
-        let made = tempfile::Builder::new()
-            .prefix(".cut-")
-            .make_in(parts::folder_of(&self.output), create);
-        made.map_err(|error| Error::Create(self.output.display().to_string(), error))
+    fn draft(&self) -> Result<Draft, Error> {
+        let name = self.output.display().to_string();
+        Draft::of(&self.output).map_err(|error| Error::Create(name, error))
     }
 
     /// Only a run's end says where its overdue items are, so a pipe must be kept until then.
-    fn spool(&self, pipe: &mut Named, stop: &AtomicBool) -> Result<NamedTempFile, Error> {
+    fn spool(&self, pipe: &mut Named, stop: &AtomicBool) -> Result<Draft, Error> {
         let mut stream = pipe.open().map_err(|error| pipe.unreadable(error))?;
-        let mut copy = self.temporary()?;
+        let copy = self.draft()?;
         let failed = |error: io::Error| Error::Cut(self.output.display().to_string(), error.into());
-        while io::copy(&mut stream.by_ref().take(1 << 20), &mut copy).map_err(failed)? > 0 {
+        while io::copy(&mut stream.by_ref().take(1 << 20), &mut copy.file()).map_err(failed)? > 0 {
             go_on(stop)?;
         }
-        pipe.path = copy.path().into();
+        pipe.path = copy.own_path().into();
         Ok(copy)
     }
 }

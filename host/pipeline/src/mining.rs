@@ -1,11 +1,11 @@
 //! Reads what is to be mined, and keeps models and marks in their files.
 
 use crate::files::{Named, Stream};
-use crate::{Bounds, Error, Replay, View};
-use motetrace_events::{Node, Output, Severity, Summary};
+use crate::{Bounds, Draft, Error, Replay, View};
+use motetrace_events::{Fact, Node, Notice, Output, Severity, Summary};
 use motetrace_formats::sequences::{self, Wish};
 use motetrace_mine::{Collector, Marks, Model, Observer, Recipe, Settings, Study};
-use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Enough to tell a file of sequences.
@@ -22,25 +22,29 @@ pub struct Inputs {
     pub wish: Wish,
 }
 
-struct Gatherer<'a> {
+struct Gatherer<'a, 'v> {
     collector: Collector,
     observer: &'a mut dyn Observer,
     outputs: usize,
+    /// It is shown the run too.
+    beside: Option<&'v mut dyn View>,
 }
 
-impl View for Gatherer<'_> {
+impl View for Gatherer<'_, '_> {
     fn begin_input(&mut self, name: &str) {
         self.collector.begin_input(name);
+        self.beside.iter_mut().for_each(|view| view.begin_input(name));
     }
 
     fn show(&mut self, output: &Output) -> io::Result<()> {
         self.outputs += 1;
         self.observer.progress("reading", self.outputs, 0);
         match output {
+            Output::Notice(_) if self.beside.is_some() => {}
             Output::Notice(notice) => self.observer.notice(notice.clone()),
             _ => self.collector.take(output),
         }
-        Ok(())
+        self.beside.as_mut().map_or(Ok(()), |view| view.show(output))
     }
 
     fn pause(&mut self) -> io::Result<()> {
@@ -49,6 +53,10 @@ impl View for Gatherer<'_> {
 
     fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
         Ok(())
+    }
+
+    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
+        self.beside.as_ref().map(|view| view.objections(facts)).unwrap_or_default()
     }
 }
 
@@ -61,17 +69,19 @@ impl Inputs {
     }
 
     /// Reads all inputs and makes sequences of them: as the model's were made, if there is one.
+    /// A view `beside` the miner gets each run's stream, and is to tell its notices.
     pub fn study(
         &self,
         model: Option<&Model>,
         recipe: Recipe,
         observer: &mut dyn Observer,
+        beside: Option<&mut dyn View>,
     ) -> Result<(Study, Summary), Error> {
         let (collector, recipe) = match model {
             Some(model) => (model.collector(self.nodes.clone()), model.recipe()),
             None => (Collector::new(self.nodes.clone()), recipe),
         };
-        let mut gatherer = Gatherer { collector, observer, outputs: 0 };
+        let mut gatherer = Gatherer { collector, observer, outputs: 0, beside };
         let mut summary = self.replay.run_with(
             &mut gatherer,
             |it| it,
@@ -123,7 +133,7 @@ impl Inputs {
         if !self.replay.bounds.is_all() {
             return Err(Error::NoTimes(file.name.clone()));
         }
-        let Gatherer { collector, observer, outputs } = gatherer;
+        let Gatherer { collector, observer, outputs, .. } = gatherer;
         layout.remark.iter().for_each(|remark| observer.notice(Severity::Note.notice(remark)));
         let mut reader = sequences::Reader::new(&file.name, layout);
         collector.begin_file(&file.name);
@@ -150,7 +160,7 @@ impl Inputs {
         observer: &mut dyn Observer,
     ) -> Result<Model, Error> {
         let replay = Replay { inputs, bounds: Bounds::default(), ..self.replay.clone() };
-        let (study, _) = Self { replay, ..self.clone() }.study(None, recipe, observer)?;
+        let (study, _) = Self { replay, ..self.clone() }.study(None, recipe, observer, None)?;
         study.check_filters(observer);
         Ok(Model::train(study, settings, observer)?)
     }
@@ -187,19 +197,8 @@ pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<(), motetrace_mine::Error>,
 ) -> Result<(), Error> {
-    let attempt = || {
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
-            return write(&mut BufWriter::new(std::fs::File::create(path)?));
-        }
-        let path = path.canonicalize().unwrap_or(path.into());
-        let mut draft = tempfile::Builder::new()
-            .make_in(crate::parts::folder_of(&path), |path| std::fs::File::create_new(path))?;
-        let mut output = BufWriter::new(draft.as_file_mut());
-        write(&mut output)?;
-        output.into_inner().map_err(io::Error::from)?.sync_all()?;
-        draft.persist(&path).map(drop).map_err(|error| error.error.into())
-    };
-    attempt().map_err(|error| match error {
+    let written = Draft::of(path).map_err(Into::into).and_then(|draft| draft.replace(write));
+    written.map(drop).map_err(|error| match error {
         motetrace_mine::Error::Write(cause) => Error::Unwritable(path.display().to_string(), cause),
         other => other.into(),
     })

@@ -2,6 +2,7 @@
 //! against what the CPU really did.
 #![forbid(unsafe_code)]
 
+mod browser;
 pub mod cases;
 mod firmware;
 pub mod libsvm;
@@ -11,6 +12,7 @@ pub mod surge;
 mod talker;
 mod trace;
 
+pub use browser::Browser;
 pub use firmware::Firmware;
 pub use placed::Placed;
 pub use recording::{Recording, simulate, simulate_network};

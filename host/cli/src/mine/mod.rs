@@ -1,20 +1,25 @@
+mod for_report;
 mod live;
 mod marking;
 mod meter;
 mod options;
 
+pub use for_report::ReportMining;
 pub use live::LiveMining;
 
 use crate::options::{Decoding, OutputFormat, Showing};
 use crate::printer::{Printer, notice};
+use crate::reporting::{self, Reporting};
 use crate::window::Narrowing;
 use anyhow::ensure;
 use marking::{Marking, Outcome};
 use meter::Meter;
 use motetrace_events::{Mining, Severity};
+use motetrace_formats::filter::Filter;
 use motetrace_mine::{Basis, Extent, Marks, Model, Observer, Recipe};
-use motetrace_pipeline::Error;
 use motetrace_pipeline::mining::{self, Inputs};
+use motetrace_pipeline::report::Results;
+use motetrace_pipeline::{Error, View};
 use options::{Scoring, Sequences};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -66,6 +71,8 @@ pub struct Arguments {
     scoring: Scoring,
     #[command(flatten)]
     marking: Marking,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
@@ -157,6 +164,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     printer.names_inputs = arguments.inputs.len() > 1;
     let bounds = arguments.narrowing.bounds();
     let replay = decoding.replay(arguments.inputs.clone(), arguments.elfs.clone(), bounds);
+    let filter = Filter::new(&showing.nodes, &showing.names)?;
+    let mut recorder = arguments.reporting.open(&replay, filter, &[])?;
     let inputs = Inputs { replay, nodes: showing.nodes.clone(), wish: arguments.sequences.wish() };
     let (mut marks, meter) = (marking.load()?, &mut Meter::new());
     let recipe = arguments.sequences.recipe(showing.names.clone(), &marks);
@@ -164,7 +173,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if arguments.inputs.is_empty() {
         return Ok(if meter.has_failed { crate::FAILED.into() } else { ExitCode::SUCCESS });
     }
-    let (study, summary) = inputs.study(model.as_ref(), recipe.clone(), meter)?;
+    printer.hush(true);
+    let mut beside = recorder.as_mut().map(|recorder| recorder.beside(&mut printer));
+    let beside = beside.as_mut().map(|view| view as &mut dyn View);
+    let (study, summary) = inputs.study(model.as_ref(), recipe.clone(), meter, beside)?;
     if model.is_none() {
         study.check_filters(meter);
     }
@@ -218,8 +230,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             .map_err(Error::View)?;
     }
     let is_failure = arguments.fail_on_anomaly && round.totals.flagged > Some(0);
-    printer.mined = Some(round.totals);
-    let status = printer.finish(summary, None)?;
+    printer.mined = Some(round.totals.clone());
+    let status = printer.finish(summary.clone(), None);
+    if let Some(recorder) = recorder {
+        ensure!(!meter.has_failed, "the report was not written, because of the errors above");
+        reporting::write(
+            recorder,
+            Results { summary: &summary, check: None, mining: Some(&round) },
+        )?;
+    }
+    let status = status?;
     Ok(match (meter.has_failed, is_failure) {
         (true, _) => crate::FAILED.into(),
         (_, true) => ExitCode::FAILURE,

@@ -1,11 +1,10 @@
 //! Where an export goes: a draft that takes the file's place when it is whole, or else a stream.
 
 use super::{Error, Export};
-use crate::{parts, stored};
+use crate::{Draft, draft, parts};
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 
 pub struct Target {
     pub name: String,
@@ -15,29 +14,8 @@ pub struct Target {
 }
 
 enum Place {
-    /// With the path that it is to have. It is removed when it is dropped.
-    Draft(NamedTempFile, PathBuf),
+    Draft(Draft),
     Stream(Box<dyn Write + Send>),
-}
-
-/// What tells a file from all others, by whichever name it is reached.
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
-    path.metadata().ok().map(|file| (file.dev(), file.ino()))
-}
-
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
-}
-
-fn is_input(export: &Export) -> bool {
-    let runs = stored::expand(&export.replay.inputs);
-    let runs = runs.iter().map(|file| &file.path);
-    let mut inputs = runs.chain(&export.replay.elfs).chain(&export.scripts);
-    identity(&export.output).is_some_and(|it| inputs.any(|at| identity(at).as_ref() == Some(&it)))
 }
 
 impl Target {
@@ -51,20 +29,15 @@ impl Target {
             return Err(Error::IsFolder(name));
         } else if path.exists() && !path.is_file() {
             return Self::stream(export, &name, File::create(path).map_err(unwritable)?);
-        } else if is_input(export) {
+        } else if draft::is_input(path, &export.replay, &export.scripts) {
             return Err(Error::IsInput(name));
         } else if !export.overwrite && path.symlink_metadata().is_ok() {
             return Err(crate::Error::Exists(name).into());
         } else if !export.overwrite && !parts::of(path).is_empty() {
             return Err(crate::Error::HidesParts(name).into());
         }
-        let path = path.canonicalize().unwrap_or(path.clone());
-        let folder = parts::folder_of(&path).to_owned();
-        // Made by us, it has the permissions of any other file.
-        let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().prefix(".export-").make_in(&folder, create);
-        let place = Place::Draft(draft.map_err(unwritable)?, path);
-        Ok(Self { name, folder, place })
+        let draft = Draft::of(path).map_err(unwritable)?;
+        Ok(Self { name, folder: draft.folder().into(), place: Place::Draft(draft) })
     }
 
     fn stream(
@@ -80,26 +53,20 @@ impl Target {
     }
 
     pub fn is_draft(&self) -> bool {
-        matches!(self.place, Place::Draft(..))
+        matches!(self.place, Place::Draft(_))
     }
 
     pub fn sink(&mut self) -> &mut (dyn Write + Send) {
         match &mut self.place {
-            Place::Draft(draft, _) => draft.as_file_mut(),
+            Place::Draft(draft) => draft,
             Place::Stream(stream) => stream,
         }
     }
 
     /// Gives a draft its name, and says how large it is.
     pub fn keep(self, overwrite: bool) -> Result<Option<u64>, Error> {
-        let Place::Draft(draft, path) = self.place else { return Ok(None) };
-        let keep = || {
-            draft.as_file().sync_all()?;
-            let size = draft.as_file().metadata()?.len();
-            if overwrite { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-            io::Result::Ok(Some(size))
-        };
-        keep().map_err(|cause| match cause.kind() {
+        let Place::Draft(draft) = self.place else { return Ok(None) };
+        draft.keep(overwrite).map(Some).map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => crate::Error::Exists(self.name).into(),
             _ => Error::Write(self.name, cause),
         })

@@ -1,0 +1,129 @@
+//! Writes a file so that it appears whole or not at all.
+
+use crate::{parts, stored};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+/// A hidden file that takes another's place when it is kept, and is removed when it is dropped.
+pub struct Draft {
+    place: Place,
+    /// With its links followed.
+    path: PathBuf,
+}
+
+enum Place {
+    Beside(NamedTempFile),
+    /// Nothing can take the place of a device or a pipe.
+    Device(File),
+}
+
+impl Draft {
+    /// Begins the file that is to have this path. A link is followed, and a device is written to.
+    pub fn of(path: &Path) -> io::Result<Self> {
+        if path.metadata().is_ok_and(|it| !it.is_file()) {
+            return Ok(Self { place: Place::Device(File::create(path)?), path: path.into() });
+        }
+        let path = path.canonicalize().unwrap_or(path.into());
+        // Made by us, it has the permissions of any other file.
+        let create = |path: &Path| File::create_new(path);
+        let file =
+            tempfile::Builder::new().prefix(".draft-").make_in(parts::folder_of(&path), create);
+        Ok(Self { place: Place::Beside(file?), path })
+    }
+
+    /// What to write to.
+    pub fn file(&self) -> &File {
+        match &self.place {
+            Place::Beside(draft) => draft.as_file(),
+            Place::Device(device) => device,
+        }
+    }
+
+    /// Where it is.
+    pub(crate) fn folder(&self) -> &Path {
+        parts::folder_of(&self.path)
+    }
+
+    /// Where it is until it is kept.
+    pub(crate) fn own_path(&self) -> &Path {
+        match &self.place {
+            Place::Beside(draft) => draft.path(),
+            Place::Device(_) => &self.path,
+        }
+    }
+
+    /// Gives it its name, and says how large it is. Unless it may `overwrite` one, a file that is
+    /// there is an error of the kind `AlreadyExists`.
+    pub fn keep(self, overwrite: bool) -> io::Result<u64> {
+        let Place::Beside(draft) = self.place else { return Ok(0) };
+        // Or a power cut could leave the new name on a file with no content.
+        draft.as_file().sync_all()?;
+        let size = draft.as_file().metadata()?.len();
+        if overwrite { draft.persist(self.path) } else { draft.persist_noclobber(self.path) }?;
+        Ok(size)
+    }
+
+    /// Writes all of it through a buffer, and keeps it in place of any file that is there.
+    pub fn replace<E: From<io::Error>>(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+    ) -> Result<u64, E> {
+        let mut output = BufWriter::new(self.file());
+        write(&mut output)?;
+        output.into_inner().map_err(io::Error::from)?;
+        Ok(self.keep(true)?)
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file().flush()
+    }
+}
+
+/// What tells a file from all others, by whichever name it is reached.
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    let path = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()
+}
+
+/// Whether `output` is one of the files that a replay reads, or one of the `others`.
+pub(crate) fn is_input(output: &Path, replay: &crate::Replay, others: &[PathBuf]) -> bool {
+    let runs = stored::expand(&replay.inputs);
+    let mut inputs = runs.iter().map(|file| &file.path).chain(&replay.elfs).chain(others);
+    identity(output).is_some_and(|it| inputs.any(|at| identity(at).as_ref() == Some(&it)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a");
+        std::fs::write(&path, "good").unwrap();
+        let failed = Draft::of(&path).unwrap().replace(|file| {
+            file.write_all(&[0; 100_000])?;
+            Err(io::Error::other("full"))
+        });
+        assert!(failed.is_err());
+        let refused = Draft::of(&path).unwrap().keep(false).unwrap_err();
+        assert_eq!(refused.kind(), io::ErrorKind::AlreadyExists);
+        assert_eq!(std::fs::read(&path).unwrap(), b"good");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}

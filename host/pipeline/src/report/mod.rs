@@ -1,0 +1,150 @@
+//! Records a run for its HTML page, and writes that.
+
+mod output;
+mod sources;
+
+pub use motetrace_report::{DEFAULT_LIMIT, Results};
+pub use output::PageFile;
+pub use sources::Sources;
+
+use crate::View;
+use motetrace_events::{Fact, Notice, Output, Progress, Request, Severity};
+use motetrace_formats::filter::Filter;
+use motetrace_formats::listing::counted;
+use motetrace_report::Recording;
+use std::io;
+
+/// Why a page was not written, beyond the ways in which any run can fail.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error(transparent)]
+    Run(#[from] crate::Error),
+    #[error("{0} is an input, and is never overwritten\n  help: give the report another name")]
+    IsInput(String),
+    #[error("{0} is a folder\n  help: give the name of a file in it")]
+    IsFolder(String),
+    #[error("{0} exists, and is no report\n  help: {1}")]
+    HoldsOther(String, &'static str),
+    #[error("a terminal cannot show a page\n  help: give -o the name of a file, as in run.html")]
+    ToTerminal,
+    #[error("{0} is no folder\n  help: give --source the folder that the firmware was built in")]
+    NoSources(String),
+    #[error(
+        "{0} was not written, because of the errors above\n  help: mend those, or get what can be \
+         read with `motetrace report -o -`"
+    )]
+    Incomplete(String),
+}
+
+/// Gathers a run for its page.
+pub struct Recorder {
+    recording: Recording,
+    filter: Filter,
+    sources: Sources,
+    file: PageFile,
+    has_failed: bool,
+}
+
+impl Recorder {
+    /// The timeline gets at most `limit` of the items that pass the filter.
+    pub fn new(file: PageFile, filter: Filter, sources: Sources, limit: u64) -> Self {
+        Self { recording: Recording::new(limit), filter, sources, file, has_failed: false }
+    }
+
+    /// A view that gives this all that it gives `view`.
+    pub fn beside<'a>(&'a mut self, view: &'a mut dyn View) -> Beside<'a> {
+        Beside { recorder: self, view }
+    }
+
+    /// Takes the run's next output.
+    pub fn take(&mut self, output: &Output) {
+        let is_shown = match output {
+            Output::Item(item) => self.filter.shows(item),
+            _ => true,
+        };
+        match output {
+            Output::Item(motetrace_events::Item { node, .. })
+            | Output::Fact(Fact::Node { node, .. })
+            | Output::Progress(Progress::Heard { node, .. })
+                if !self.filter.shows_node(node) =>
+            {
+                return;
+            }
+            Output::Fact(Fact::Catalogue(catalogue)) => self.sources.near(catalogue.name.as_ref()),
+            Output::Notice(notice) => self.has_failed |= notice.severity == Severity::Error,
+            _ => {}
+        }
+        self.recording.take(output, is_shown);
+    }
+
+    /// A warning for each node and name of the filter that nothing has matched.
+    pub fn unmatched(&self) -> Vec<Notice> {
+        self.filter.unmatched().collect()
+    }
+
+    /// Writes the page whole or not at all, and says what the user should know of it.
+    pub fn finish(self, results: Results) -> Result<Vec<Notice>, Error> {
+        let Self { recording, sources, file, has_failed, .. } = self;
+        if has_failed && file.is_file() {
+            return Err(Error::Incomplete(file.name()));
+        }
+        let page = recording.page(results, &mut |name| sources.read(name));
+        let (name, (kept, left_out), mut notices) = (file.name(), recording.size(), Vec::new());
+        let size = file.write(&page)?;
+        if left_out > 0 {
+            let all = kept + left_out;
+            let message = format!("the timeline has only the first {kept} of {all} items");
+            let help = "choose others with --since, --node or --name; the totals are of all";
+            notices.push(Severity::Warning.notice(message).help(help));
+        }
+        if let Some(first) = page.missing_sources.first().filter(|_| sources.are_wanted()) {
+            let files = counted(page.missing_sources.len() as u64, "source file");
+            let note = Severity::Note.notice(format!("{files} not found, such as {first}"));
+            notices.push(note.help("give --source the folder that the firmware was built in"));
+        }
+        notices.extend(size.map(|bytes| {
+            let (items, megabytes) = (counted(kept, "item"), bytes as f64 / 1e6);
+            Severity::Note.notice(format!("wrote {name}, {items}, {megabytes:.2} MB"))
+        }));
+        Ok(notices)
+    }
+}
+
+/// A view, and a [`Recorder`] that sees what it sees.
+pub struct Beside<'a> {
+    recorder: &'a mut Recorder,
+    view: &'a mut dyn View,
+}
+
+impl View for Beside<'_> {
+    fn begin_input(&mut self, name: &str) {
+        self.recorder.recording.begin_input(name);
+        self.view.begin_input(name);
+    }
+
+    fn show(&mut self, output: &Output) -> io::Result<()> {
+        self.recorder.take(output);
+        self.view.show(output)
+    }
+
+    fn pause(&mut self) -> io::Result<()> {
+        self.view.pause()
+    }
+
+    fn port(&mut self, node: u16, path: &str) -> io::Result<()> {
+        self.view.port(node, path)
+    }
+
+    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
+        self.view.objections(facts)
+    }
+
+    fn requests(&mut self) -> Vec<Request> {
+        self.view.requests()
+    }
+
+    fn is_done(&self) -> bool {
+        self.view.is_done()
+    }
+}
