@@ -31,6 +31,7 @@ mod overload;
 mod probes;
 mod projects;
 mod radio;
+mod report;
 mod resets;
 mod simulation;
 mod stats;

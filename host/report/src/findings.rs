@@ -144,7 +144,10 @@ fn lines(lines: &[SourceLine]) -> Vec<Line> {
 
 fn anomaly(recording: &Recording, anomaly: &Anomaly) -> Finding {
     let why = anomaly.why.as_deref().cloned().unwrap_or_default();
-    let seen = format!("seen {}", counted(anomaly.count, "time"));
+    let seen = match anomaly.count {
+        1 => "seen once".into(),
+        count => format!("seen {}", counted(count, "time")),
+    };
     let step = why.transition.iter().map(|step| {
         let (after, event, usual) = (step.after.join(" "), &step.event, &step.usual.0);
         let (count, of) = (words::number(step.count), counted(step.of, "time"));

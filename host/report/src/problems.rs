@@ -78,8 +78,9 @@ pub fn headline(problems: &[Problem], results: Results) -> (Tone, String) {
         (None, _, Some(mining)) if mining.totals.flagged.is_some() => {
             (Tone::Good, "No sequence is flagged".into())
         }
-        (None, _, Some(mining)) => {
-            (Tone::Note, format!("{} ranked", counted(mining.totals.sequences, "sequence")))
+        (None, _, Some(_)) => {
+            let ranked = problems.first().filter(|problem| problem.finding.is_some());
+            (Tone::Note, ranked.map_or("No sequence is ranked".into(), |it| it.title.clone()))
         }
         (None, None, None) => (Tone::Good, "No record was lost, and no node restarted".into()),
     }
@@ -97,7 +98,7 @@ fn check(recording: &Recording, check: &Check, findings: &[Finding]) -> Option<P
         Verdict::Violated => (Tone::Bad, "alarm", check.certain, "alarm"),
         Verdict::Inconclusive => (Tone::Doubt, "doubt", check.uncertain, "uncertain alarm"),
     };
-    let title = format!("{} is {}", check.name, check.verdict().name());
+    let title = format!("“{}” is {}", check.name, check.verdict().name());
     let is_its = |it: &Finding| it.role == role && it.check.as_ref() == Some(&check.name);
     let Some((index, first)) = first_of(findings, is_its) else {
         return Some(problem(tone, title, reservation(check)));
@@ -129,7 +130,11 @@ fn mined(results: Results, findings: &[Finding]) -> Vec<Problem> {
     let kinds = [
         ("flagged", Tone::Bad, flagged),
         ("change", Tone::Doubt, changes),
-        ("ranked", Tone::Note, "The most unusual sequence".into()),
+        (
+            "ranked",
+            Tone::Note,
+            format!("The most unusual of {}", counted(mining.totals.sequences, "sequence")),
+        ),
     ];
     let is_trained = mining.totals.flagged.is_some();
     let kinds = kinds.into_iter().filter(|(role, ..)| *role != "ranked" || !is_trained);

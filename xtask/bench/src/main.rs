@@ -6,6 +6,7 @@ mod check;
 mod firmware;
 mod footprint;
 mod mine;
+mod page;
 mod ports;
 mod power;
 mod release;
@@ -33,7 +34,7 @@ struct Arguments {
     /// The first of the ten seeds for `bugs`
     #[arg(long, default_value_t = 200)]
     seed: u64,
-    /// Leave the inputs and outputs of `check`, `mine` or `bugs` in this folder
+    /// Leave the inputs and outputs of `check`, `mine`, `bugs` or `report` in this folder
     #[arg(long, value_name = "FOLDER")]
     keep: Option<PathBuf>,
 }
@@ -53,6 +54,8 @@ enum Name {
     Mine,
     /// Where the miner ranks the bugs of three examples, for some minutes
     Bugs,
+    /// A report of a million events in Chromium, for a minute or two
+    Report,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -82,6 +85,7 @@ fn run(arguments: &Arguments) -> xtask::Result {
         Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
         Some(Name::Check) => (check::measure(arguments.keep.as_deref())?, check::LIMITS),
         Some(Name::Mine) => mine::measure(arguments.keep.as_deref())?,
+        Some(Name::Report) => (page::measure(arguments.keep.as_deref())?, page::LIMITS),
         Some(Name::Bugs) => {
             (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS)
         }

@@ -75,12 +75,14 @@ export class Plot {
     }
     this.window = { from: 0, to: 1 };
     this.width = 1;
+    /** The ends of the vertical axis. */
+    [this.low, this.high] = [this.least.value, this.most.value];
   }
 
   /** @param {number} value */
   y(value) {
     // Halved, so that the greatest floats do not overflow.
-    const [low, high] = [this.least.value / 2, this.most.value / 2];
+    const [low, high] = [this.low / 2, this.high / 2];
     const share = high > low ? (value / 2 - low) / (high - low) : 0.5;
     return TOP + (1 - share) * (HEIGHT - TOP - BOTTOM - 6);
   }
@@ -123,6 +125,7 @@ export class Plot {
   draw(canvas, window) {
     const width = Math.max(canvas.clientWidth, LEFT + 10);
     Object.assign(this, { window, width });
+    if (this.words.length === 0) this.fit();
     const pen = penOf(canvas, width, HEIGHT);
     const image = pen.createImageData(canvas.width, canvas.height);
     const [pixels, ratio, stride] = [
@@ -148,6 +151,16 @@ export class Plot {
     pen.globalCompositeOperation = "source-over";
   }
 
+  /** Fits the vertical axis to the values in the window, if there are any. */
+  fit() {
+    let [low, high] = [this.most.value, this.least.value];
+    this.each((line, place) => {
+      low = Math.min(low, this.lines[line].levels[place]);
+      high = Math.max(high, this.lines[line].levels[place]);
+    });
+    [this.low, this.high] = [Math.min(low, high), Math.max(low, high)];
+  }
+
   /** With more nodes than colours, all have one. @param {number} line */
   slotOf(line) {
     return this.lines.length > SLOTS ? 0 : line;
@@ -155,10 +168,10 @@ export class Plot {
 
   /** @param {CanvasRenderingContext2D} pen */
   drawAxes(pen) {
-    const { least, most, width, window } = this;
-    const areWhole = Number.isInteger(least.value) && Number.isInteger(most.value);
-    const round = marks(least.value, most.value, 4, areWhole ? 1 : 0).values;
-    const numbers = round.length > 1 ? round : [...new Set([least.value, most.value])];
+    const { low, high, width, window } = this;
+    const areWhole = Number.isInteger(low) && Number.isInteger(high);
+    const round = marks(low, high, 4, areWhole ? 1 : 0).values;
+    const numbers = round.length > 1 ? round : [...new Set([low, high])];
     const levels = this.words.length > 0 ? [...this.words.keys()] : numbers;
     pen.font = theme.font.replace("12px", "11px");
     pen.textAlign = "right";

@@ -31,7 +31,7 @@ export function drawRuler(canvas, scene) {
   pen.fillStyle = colours.raised;
   pen.fillRect(left, 2, width - left, OVERVIEW - 4);
   const [start, end] = [overviewX(scene, from), overviewX(scene, to)];
-  pen.fillStyle = `${colours.accent}50`;
+  pen.fillStyle = `${colours.accent}38`;
   pen.fillRect(start - 1, 2, Math.max(end - start + 1, 4), OVERVIEW - 4);
   let last = -1;
   for (const { finding, time } of marked) {

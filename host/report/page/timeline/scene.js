@@ -72,7 +72,8 @@ export class Scene {
 
   arrange() {
     const slots = Math.min(this.slots.size, SLOTS);
-    const thin = Math.max(THIN, Math.floor(16 / slots));
+    const room = tracks.length > 12 ? 16 : 32;
+    const thin = Math.min(Math.max(THIN, Math.floor(room / slots)), 16);
     let top = 0;
     this.bands = tracks.map((track) => {
       const isOpen = this.open.has(track);

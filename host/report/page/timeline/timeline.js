@@ -64,7 +64,7 @@ function controls(scene, onFilter) {
 function labelWidth(width) {
   const labels = [...lanes.map((lane) => lane.fullLabel), ...byName.map((it) => it.name)];
   const longest = labels.reduce((most, label) => Math.max(most, label.length), 10);
-  return Math.round(Math.min(36 + 6.8 * longest, 260, width / 3));
+  return Math.round(Math.min(36 + 7.4 * longest, 260, width / 3));
 }
 
 /**
