@@ -73,7 +73,9 @@ fn alarm(recording: &Recording, run: usize, moment: Moment, alarm: &Alarm) -> Fi
         match item.time {
             Some(time) => Site {
                 text: format!("{}  node {node}  {what}", words::time(time)),
-                spot: recording.spot(run, Some(node), Moment { time: item.time, ..moment }),
+                spot: recording
+                    .spot(run, Some(node), Moment { time: item.time, ..moment })
+                    .map(|spot| spot.naming(item)),
             },
             None => Site { text: format!("node {node}  {what}"), spot: None },
         }
@@ -85,10 +87,11 @@ fn alarm(recording: &Recording, run: usize, moment: Moment, alarm: &Alarm) -> Fi
         lines.extend((!lines.contains(&line)).then_some(line));
     }
     let node = alarm.node.as_ref();
-    let cause = related.get(alarm.events.len().wrapping_sub(1)).and_then(|site| site.spot);
-    let spot = recording.spot(run, node, moment).map(|spot| Spot {
-        from: cause.map_or(spot.from, |cause| cause.from.min(spot.from)),
-        ..spot
+    // It reaches back to its latest event, which for a timer is well before it.
+    let cause = related.get(alarm.events.len().wrapping_sub(1)).and_then(|it| it.spot.clone());
+    let spot = recording.spot(run, node, moment).map(|spot| match cause {
+        Some(cause) if cause.from <= spot.to => Spot { lane: spot.lane, to: spot.to, ..cause },
+        _ => spot,
     });
     Finding {
         role: if alarm.doubt.is_none() { "alarm" } else { "doubt" },

@@ -154,7 +154,7 @@ fn tallied(recording: &Recording, tally: fn(&Lane) -> &Tally) -> Option<(u64, Pr
         (if count > 1 { "First on" } else { "On" }, recording.describe(run, node, *moment));
     let text = format!("{word} {place}: {}", words::item(item));
     let nodes = words::nodes(lanes().map(|(_, node, _)| node));
-    let spot = recording.spot(run, node, *moment);
+    let spot = recording.spot(run, node, *moment).map(|spot| spot.naming(item));
     Some((count, Problem { spot, ..problem(Tone::Doubt, nodes, text) }))
 }
 

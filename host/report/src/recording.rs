@@ -27,12 +27,20 @@ pub(crate) struct Moment {
 }
 
 /// A stretch of the timeline.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Spot {
     /// None if it is about the whole network.
     pub lane: Option<usize>,
     pub from: i64,
     pub to: i64,
+    /// Which of the rows at `from` is meant, since several can have one time.
+    pub name: Option<String>,
+}
+
+impl Spot {
+    pub fn naming(self, item: &Item) -> Self {
+        Self { name: Some(crate::rows::name_of(item)), ..self }
+    }
 }
 
 /// How often something happened, and the first time.
@@ -238,7 +246,12 @@ impl Recording {
             (None, None) => (moment.number as i64).saturating_mul(STEP_NANOS),
             (None, Some(_)) => return None,
         };
-        Some(Spot { lane: node.and_then(|node| self.lane_of(run, node)), from, to: from })
+        Some(Spot {
+            lane: node.and_then(|node| self.lane_of(run, node)),
+            from,
+            to: from,
+            name: None,
+        })
     }
 
     /// As in `node 4 at 12.004318 s`.

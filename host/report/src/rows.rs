@@ -79,6 +79,17 @@ pub fn nanos(time: Duration) -> i64 {
     time.as_nanos().min(MAX_NANOS) as i64
 }
 
+/// That of its kind.
+pub fn name_of(item: &Item) -> String {
+    match &item.kind {
+        Kind::Event(event) => event.point.name.clone(),
+        Kind::Text(_) => "(text)".into(),
+        Kind::Packet(_) => "(packet)".into(),
+        Kind::Gap(_) => "(gap)".into(),
+        Kind::Boot(_) => "(boot)".into(),
+    }
+}
+
 fn zigzag(number: i64) -> u64 {
     ((number << 1) ^ (number >> 63)) as u64
 }
@@ -117,7 +128,7 @@ impl Tables {
     fn kind_of(&mut self, item: &Item) -> u64 {
         let plain = |role: &'static str, arguments: &[&str]| {
             let arguments = arguments.iter().map(|name| name.to_string()).collect();
-            RowKind { role, name: format!("({role})"), arguments, ..RowKind::default() }
+            RowKind { role, name: name_of(item), arguments, ..RowKind::default() }
         };
         let kind = match &item.kind {
             Kind::Event(event) => return self.point(&event.point),

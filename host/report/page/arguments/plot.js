@@ -76,7 +76,8 @@ export class Plot {
     this.window = { from: 0, to: 1 };
     this.width = 1;
     /** The ends of the vertical axis. */
-    [this.low, this.high] = [this.least.value, this.most.value];
+    this.low = this.least.value;
+    this.high = this.most.value;
   }
 
   /** @param {number} value */

@@ -2,7 +2,7 @@
 
 import { button, h } from "./dom.js";
 
-/** @typedef {{lane: number | null, from: number, to: number}} Spot */
+/** @typedef {{lane: number | null, from: number, to: number, name?: string | null}} Spot */
 /** @typedef {import("./findings.js").Finding} Finding */
 /**
  * @typedef {object} Target

@@ -49,6 +49,8 @@ export class Scene {
     this.row = -1;
     /** @type {import("../shared/focus.js").Target | undefined} Where the last jump went. */
     this.target = undefined;
+    /** @type {Track | undefined} It was opened for a jump, and the next closes it. */
+    this.visited = undefined;
     /** @type {[number, number] | undefined} What the reader is marking to zoom to. */
     this.marking = undefined;
     /** @type {Map<string, number>} The colour of each name that is shown. */
@@ -152,7 +154,7 @@ export class Scene {
   }
 
   fit() {
-    this.place(0, 0, Number.POSITIVE_INFINITY);
+    Object.assign(this, this.whole).onChange();
   }
 
   /**
@@ -214,13 +216,21 @@ export class Scene {
   /** @param {import("../shared/focus.js").Target} target */
   jump(target) {
     const { spot, finding } = target;
-    if (spot.lane !== null) {
-      this.track = tracks[spot.lane];
-      if (this.target?.spot.lane != null) this.open.delete(tracks[this.target.spot.lane]);
+    // A finding about the whole network is shown on the node of its latest event.
+    const lane = spot.lane ?? finding?.related.findLast((it) => it.spot)?.spot?.lane ?? null;
+    if (lane !== null) {
+      this.track = tracks[lane];
+      if (this.visited) this.open.delete(this.visited);
+      this.visited = this.open.has(this.track) ? undefined : this.track;
       this.open.add(this.track);
     }
     const { starts, rows } = this.track.all;
-    const place = Math.min(seek(starts, spot.from), rows.length - 1);
+    let place = Math.min(seek(starts, spot.from), rows.length - 1);
+    for (let tied = place; starts[tied] === spot.from; tied++) {
+      if (this.track.lane.kindOf(rows[tied]).name !== spot.name) continue;
+      place = tied;
+      break;
+    }
     // A timer goes off where no row is, and then what came before it matters.
     const isAfter = starts[place] > spot.to && place > 0;
     this.row = target.row ?? rows[isAfter ? place - 1 : place] ?? -1;
