@@ -5,7 +5,7 @@ import { duration } from "../shared/format.js";
 import { seek } from "../shared/series.js";
 import { theme } from "../shared/theme.js";
 import { timeMarks } from "../shared/trace.js";
-import { drawFindings } from "./ruler.js";
+import { drawFindings, drawTarget } from "./ruler.js";
 import { HEADING } from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
@@ -248,6 +248,7 @@ export function drawLanes(canvas, scene, scrolled, height) {
   for (const { at } of timeMarks(scene.from, scene.to, (scene.width - scene.left) / 110)) {
     pen.fillRect(Math.floor(scene.x(at)), scrolled, 1, height);
   }
+  drawTarget(pen, scene);
   drawMarks(pen, scene, bands.flatMap(stripsOf));
   for (const band of bands) {
     drawGapsAndBoots(pen, scene, band);

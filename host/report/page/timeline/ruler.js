@@ -54,6 +54,21 @@ export function drawRuler(canvas, scene) {
 }
 
 /**
+ * Tints the stretch that the last jump led to.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Scene} scene
+ */
+export function drawTarget(pen, scene) {
+  if (!scene.target) return;
+  const { spot, finding } = scene.target;
+  const { top, height } =
+    spot.lane === null ? { top: 0, height: scene.height } : scene.bands[spot.lane];
+  const [from, to] = [Math.max(scene.x(spot.from), 0), Math.min(scene.x(spot.to), scene.width)];
+  pen.fillStyle = `${theme.colours[finding ? COLOURS[finding.role] : "accent"]}1c`;
+  if (to > from) pen.fillRect(from, top, to - from, height - 1);
+}
+
+/**
  * Draws each finding across its lane, or across all if it is about no node.
  * @param {CanvasRenderingContext2D} pen
  * @param {Scene} scene
@@ -62,18 +77,6 @@ export function drawRuler(canvas, scene) {
  */
 export function drawFindings(pen, scene, scrolled, height) {
   const whole = { top: scrolled, height };
-  const shade = (
-    /** @type {import("../shared/focus.js").Spot} */ spot,
-    /** @type {string} */ colour,
-  ) => {
-    const band = spot.lane === null ? whole : scene.bands[spot.lane];
-    const [from, to] = [Math.max(scene.x(spot.from), 0), Math.min(scene.x(spot.to), scene.width)];
-    pen.fillStyle = `${colour}1c`;
-    if (to > from) pen.fillRect(from, band.top, to - from, band.height - 1);
-  };
-  const { target } = scene;
-  if (target)
-    shade(target.spot, theme.colours[target.finding ? COLOURS[target.finding.role] : "accent"]);
   /** @type {Map<number | null, number>} Where each lane's last mark is. */
   const drawn = new Map();
   for (const { finding, spot, time } of marked) {
