@@ -5,7 +5,8 @@ use serde_json::Value;
 use std::io::{self, Write};
 
 const TEMPLATE: &str = include_str!("../page/page.html");
-const STYLE: &str = include_str!("../page/page.css");
+const STYLE: &str =
+    concat!(include_str!("../page/page.css"), include_str!("../page/shared/findings.css"));
 const SIGNATURE: &str = "<meta name=\"generator\" content=\"motetrace\">";
 
 /// The modules with these paths in `page/`.

@@ -82,7 +82,7 @@ pub fn headline(problems: &[Problem], results: Results) -> (Tone, String) {
             let ranked = problems.first().filter(|problem| problem.finding.is_some());
             (Tone::Note, ranked.map_or("No sequence is ranked".into(), |it| it.title.clone()))
         }
-        (None, None, None) => (Tone::Good, "No record was lost, and no node restarted".into()),
+        (None, None, None) => (Tone::Good, "No loss and no restart was seen".into()),
     }
 }
 

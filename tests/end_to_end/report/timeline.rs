@@ -10,7 +10,7 @@ fn the_keys_and_the_pointer_move_about_a_run() {
     folder.ok("sim sense.elf --duration 5s -o run.mcap --quiet");
     std::os::unix::fs::symlink(xtask::root().join("examples/sense"), folder.path("sense")).unwrap();
     folder.ok("report run.mcap --source sense -o a.html");
-    reader.open(&folder, "a.html").sees(HEADLINE, "No record was lost");
+    reader.open(&folder, "a.html").sees(HEADLINE, "No loss");
 
     // The keys alone reach the timeline, and there every row that a replay prints.
     let is_there = "document.activeElement.matches('.lanes')";
@@ -32,6 +32,14 @@ fn the_keys_and_the_pointer_move_about_a_run() {
     assert!(marked.start > 1.0 && marked.end < 3.0, "{marked:?}");
     reader.0.drag(right, left, 0).unwrap();
     assert!(reader.window().start > marked.start + 0.1);
+
+    let wheel = json!({
+        "type": "mouseWheel", "x": left[0], "y": left[1], "deltaX": 0, "deltaY": -100, "modifiers": 2,
+    });
+    reader.press("0").0.call("Input.dispatchMouseEvent", wheel).unwrap();
+    // The browser hands a wheel's turn to the page in its own time.
+    assert!((0..600).any(|_| reader.0.settle().is_ok() && reader.window() != whole));
+    assert!(reader.window().start > whole.start && reader.window().end < whole.end);
 
     let stats = folder.ok("stats run.mcap --format jsonl").rows("point");
     let took = &stats.iter().find(|row| row["name"] == "report").unwrap()["duration"];

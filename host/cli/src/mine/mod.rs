@@ -213,8 +213,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if recipe.cut.is_some() && round.totals.cut.is_none() && arguments.save_model.is_none() {
         notice(&Severity::Warning.notice("--cut does nothing to a file of sequences"));
     }
-    show_changes(&round, showing.format, &mut printer).map_err(Error::View)?;
-    if marking.interactive {
+    let mut shown = show_changes(&round, showing.format, &mut printer);
+    if marking.interactive && shown.is_ok() {
         while marking.ask(&study, &round, &mut marks, &mut printer)? == Outcome::Again {
             round = rank(&marks, extent, meter);
             notice(
@@ -223,15 +223,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             );
         }
     } else {
-        round
-            .anomalies
-            .iter()
-            .try_for_each(|anomaly| printer.anomaly(anomaly))
-            .map_err(Error::View)?;
+        shown = shown.and_then(|()| round.anomalies.iter().try_for_each(|it| printer.anomaly(it)));
     }
     let is_failure = arguments.fail_on_anomaly && round.totals.flagged > Some(0);
     printer.mined = Some(round.totals.clone());
-    let status = printer.finish(summary.clone(), None);
+    // The report is written even if whoever reads the list, such as `head`, has seen enough.
+    let status = shown.map_err(Error::View).and_then(|()| printer.finish(summary.clone(), None));
     if let Some(recorder) = recorder {
         ensure!(!meter.has_failed, "the report was not written, because of the errors above");
         reporting::write(

@@ -58,7 +58,7 @@ function drawMarks(pen, scene, strips) {
     let most = 1;
     for (let cell = 0; cell < cells; cell++) most = Math.max(most, counts[cell]);
     // Where a strip is crowded, its shade shows the rate.
-    const [floor, colour] = [most < 4 ? 255 : 130, theme.pixels[slot]];
+    const [floor, colour] = [most < 10 ? 255 : 130, theme.pixels[slot]];
     for (let cell = 0; cell < cells; cell++) {
       if (counts[cell] === 0) continue;
       pixels[line * cells + cell] =
@@ -105,17 +105,17 @@ function inSight(scene, { rows, starts, reach }, visit) {
 }
 
 /**
- * As much of a text as there is room for.
+ * As much of a text as there is room for, or nothing if that is fewer than `least` letters.
  * @param {Pen} pen
  * @param {string} text
  * @param {number} room
  */
-function fitted(pen, text, room) {
+function fitted(pen, text, room, least = 4) {
   const shown = printable(text.slice(0, 200));
   const width = pen.measureText(shown).width;
   if (width <= room) return shown;
   const length = Math.floor((shown.length * (room - 12)) / width);
-  return length >= 4 ? `${shown.slice(0, length)}…` : "";
+  return length >= least ? `${shown.slice(0, length)}…` : "";
 }
 
 /**
@@ -140,7 +140,7 @@ function drawLabels(pen, scene, { series: [series], top, height }) {
     if (room < 24) return;
     pen.fillStyle = isInside ? theme.colours.card : theme.colours.muted;
     pen.fillText(
-      fitted(pen, `${length} ${lane.details(row)}`.trim(), room),
+      fitted(pen, `${length} ${lane.details(row)}`.trim(), room, length.length || 14),
       at,
       top + height / 2 + 0.5,
     );

@@ -21,7 +21,7 @@ function card({ name, series, measure }) {
     return { spot: { lane: index, from, to: from + value }, row };
   };
   const tallest = Math.max(...bins.map((bin) => bin.count));
-  const step = bins.length > 1 ? bins[0].to - bins[0].from : undefined;
+  const step = bins.length > 1 && !isLogarithmic ? bins[0].to - bins[0].from : undefined;
   const bars = bins.map(({ from, to, count, example }) => {
     if (!example) return h("div");
     const title = `${duration(from, step)} to ${duration(to, step)}: ${counted(count, "time")}`;
