@@ -72,7 +72,7 @@ pub(crate) struct Run {
     pub name: String,
     pub lanes: BTreeMap<Node, Lane>,
     pub totals: Summary,
-    /// The earliest and the latest time of an item.
+    /// From its earliest item to its end.
     pub times: Option<(Duration, Duration)>,
     /// The first item for which the page had no room.
     pub full_at: Option<Moment>,
@@ -157,6 +157,9 @@ impl Recording {
             }
             Output::Progress(Progress::Heard { node, time, .. }) => {
                 self.run().lanes.get_mut(node).into_iter().for_each(|lane| lane.hear(*time));
+            }
+            Output::Progress(Progress::Tick { released, .. }) => {
+                self.run().times.iter_mut().for_each(|(_, last)| *last = (*last).max(*released));
             }
             Output::Fact(_) | Output::Progress(_) => _ = self.run(),
             Output::Alarm(alarm) => self.alarm(alarm),

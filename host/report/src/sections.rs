@@ -94,6 +94,7 @@ impl Recording {
                 "run": (self.runs.len() > 1).then(|| &self.runs[run].name),
                 "node": node.to_string(),
                 "timed": self.runs[run].times.is_some(),
+                "heard": lane.last.filter(|_| self.left_out == 0).map_or(0, nanos),
                 "count": lane.rows.count,
                 "rows": BASE64_STANDARD.encode(&lane.rows.bytes),
             })

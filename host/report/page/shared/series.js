@@ -133,7 +133,7 @@ export class Track {
         if (it.open.push(row) > MAX_OPEN) it.open.shift();
       }
     }
-    cut(time[count - 1], false);
+    cut(Math.max(time[count - 1], this.lane.heard), false);
     return { byName, gaps, boots };
   }
 }

@@ -12,7 +12,15 @@ import { marks, seconds } from "./format.js";
  * @property {string | null} level
  * @property {boolean} probe
  */
-/** @typedef {{run: string | null, node: string, timed: boolean, count: number, rows: string}} Packed */
+/**
+ * @typedef {object} Packed
+ * @property {string | null} run Its run's name, if there are several.
+ * @property {string} node
+ * @property {boolean} timed
+ * @property {number} heard Up to when its rows are known to be complete.
+ * @property {number} count
+ * @property {string} rows
+ */
 
 export const UNTIMED = 1;
 export const LATE = 2;
@@ -80,12 +88,13 @@ export class Lane {
    * @param {Packed} packed
    * @param {number} index
    */
-  constructor({ run, node, timed, count, rows }, index) {
+  constructor({ run, node, timed, heard, count, rows }, index) {
     this.index = index;
     this.run = run;
     this.label = `node ${node}`;
     this.fullLabel = run === null ? this.label : `${this.label} of ${run}`;
     this.timed = timed;
+    this.heard = heard;
     this.count = count;
     this.kind = new Uint32Array(count);
     this.flags = new Uint8Array(count);

@@ -30,7 +30,7 @@ function card({ name, series, measure }) {
   });
   const [shortest, longest] = [least, most].map((it) => duration(it.value, step));
   const label = `Histogram from ${shortest} to ${longest}`;
-  const spread = jitter < 1 ? "no jitter" : `jitter ${duration(jitter)}`;
+  const spread = `jitter ${duration(jitter < 1 ? 0 : jitter)}`;
   return h(
     "div",
     { class: "card" },
@@ -46,7 +46,10 @@ function card({ name, series, measure }) {
       { class: "ends small" },
       bins.length > 1 && link(`shortest ${shortest}`, target(least)),
       isLogarithmic && h("span", { class: "muted" }, "log scale"),
-      link(`${bins.length > 1 ? "longest" : "always"} ${longest}`, target(most)),
+      link(
+        `${bins.length > 1 ? "longest" : count > 1 ? "always" : "once"} ${longest}`,
+        target(most),
+      ),
     ),
   );
 }
