@@ -133,6 +133,14 @@ impl Lane {
     }
 }
 
+impl Run {
+    /// A window's stream also says how far a node is heard outside it.
+    pub fn last_heard(&self, lane: &Lane) -> Option<Duration> {
+        let (start, end) = self.times?;
+        Some(lane.last.filter(|last| *last >= start)?.min(end))
+    }
+}
+
 impl Recording {
     /// The timeline gets at most `limit` items.
     pub fn new(limit: u64) -> Self {
@@ -158,8 +166,8 @@ impl Recording {
             Output::Progress(Progress::Heard { node, time, .. }) => {
                 self.run().lanes.get_mut(node).into_iter().for_each(|lane| lane.hear(*time));
             }
-            Output::Progress(Progress::Tick { released, .. }) => {
-                self.run().times.iter_mut().for_each(|(_, last)| *last = (*last).max(*released));
+            Output::Progress(Progress::Tick { now, .. }) => {
+                self.run().times.iter_mut().for_each(|(_, last)| *last = (*last).max(*now));
             }
             Output::Fact(_) | Output::Progress(_) => _ = self.run(),
             Output::Alarm(alarm) => self.alarm(alarm),

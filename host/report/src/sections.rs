@@ -94,7 +94,7 @@ impl Recording {
                 "run": (self.runs.len() > 1).then(|| &self.runs[run].name),
                 "node": node.to_string(),
                 "timed": self.runs[run].times.is_some(),
-                "heard": lane.last.filter(|_| self.left_out == 0).map_or(0, nanos),
+                "heard": self.runs[run].last_heard(lane).filter(|_| self.left_out == 0).map_or(0, nanos),
                 "count": lane.rows.count,
                 "rows": BASE64_STANDARD.encode(&lane.rows.bytes),
             })
@@ -160,7 +160,7 @@ impl Recording {
             json!({
                 "events": events, "texts": texts, "packets": packets, "dropped": dropped,
                 "lost": lost, "gaps": lane.gaps.count, "boots": boots, "late": late,
-                "last": lane.last.map(nanos), "error": nanos(lane.greatest_error),
+                "last": self.runs[run].last_heard(lane).map(nanos), "error": nanos(lane.greatest_error),
             })
         }))
     }

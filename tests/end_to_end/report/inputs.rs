@@ -38,7 +38,7 @@ fn runs_of_any_shape_make_a_page() {
     reader.sees("#summary .banner", "--since 4000ms").sees(".totals", "events 14,961");
 
     folder.ok("report many.csv --node m3-003 --since 10s --until 20s -o a.html");
-    reader.open(&folder, "a.html").sees(".totals", "nodes 1 length 9.000 s events 10");
+    reader.open(&folder, "a.html").sees(".totals", "nodes 1 length 10.000 s events 10");
 }
 
 #[test]
