@@ -91,7 +91,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let (mut back_ends, mut teller) =
         (BackEnds { checker, ..BackEnds::default() }, Teller::default());
     let view = &mut recorder.beside(&mut teller);
-    let (summary, mined) = mining.run(replay, nodes, &mut Through::new(&mut back_ends, view))?;
+    let (summary, mined, told) =
+        mining.run(replay, nodes, &mut Through::new(&mut back_ends, view))?;
     let mut found = Vec::new();
     let checked = back_ends.checker.map(|mut checker| checker.finish(&mut found));
     found.iter().try_for_each(|output| view.show(output)).map_err(Error::View)?;
@@ -99,6 +100,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Some(checked) = checked.map_or(Some(None), |report| report.map(Some)) else {
         return Ok(crate::FAILED.into());
     };
+    told.into_iter().for_each(|told| recorder.take(&told.into()));
     for warning in recorder.unmatched() {
         recorder.beside(&mut teller).show(&warning.into()).map_err(Error::View)?;
     }

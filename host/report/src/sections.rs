@@ -120,8 +120,11 @@ impl Recording {
         let start =
             results.summary.start.filter(|it| seconds(it).is_ok_and(|s| s.as_secs() < 1 << 37));
         let has_lanes = self.lanes().next().is_some();
-        let more = if sum(|it| it.unknown_gaps) > 0 { "+" } else { "" };
-        let lost = number(sum(|it| it.lost.saturating_add(it.dropped))) + more;
+        let lost = match (sum(|it| it.lost.saturating_add(it.dropped)), sum(|it| it.unknown_gaps)) {
+            (count, 0) => number(count),
+            (0, _) => "some".into(),
+            (count, _) => format!("at least {}", number(count)),
+        };
         let facts = [
             ("verdict", results.check.map(|check| check.verdict().name().into())),
             ("runs", (self.runs.len() > 1).then(|| self.runs.len().to_string())),

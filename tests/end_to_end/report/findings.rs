@@ -58,6 +58,9 @@ fn an_anomaly_leads_to_its_place_and_its_line() {
     let window = reader.window();
     assert!(window.contains(&120.002) && window.end - window.start < 1.0, "{window:?}");
 
+    folder.ok("report run.jsonl --mine -o a.html");
+    reader.open(&folder, "a.html").sees(".problem", "cutting run.jsonl by");
+
     folder.ok("report run.jsonl --train good.jsonl --cut marker:open -o a.html");
     reader.open(&folder, "a.html").sees(HEADLINE, "1 sequence unlike the good run");
 

@@ -4,7 +4,7 @@ use super::TOP;
 use super::marking::MarksFile;
 use super::meter::Meter;
 use anyhow::ensure;
-use motetrace_events::{Mining, Node, Summary};
+use motetrace_events::{Mining, Node, Notice, Summary};
 use motetrace_mine::{Basis, Cut, Extent, Recipe, Settings};
 use motetrace_pipeline::mining::{self, Inputs};
 use motetrace_pipeline::{Replay, View};
@@ -35,20 +35,20 @@ impl ReportMining {
         self.train.iter().chain(&self.model).cloned().collect()
     }
 
-    /// Gives the run to `view`, and mines it if that is asked for.
+    /// Gives the run to `view`, and mines it if that is asked for. Also gives what the miner has told.
     pub fn run(
         self,
         replay: Replay,
         nodes: Vec<Node>,
         view: &mut dyn View,
-    ) -> anyhow::Result<(Summary, Option<Mining>)> {
+    ) -> anyhow::Result<(Summary, Option<Mining>, Vec<Notice>)> {
         let files = self.files();
         if !self.mine && files.is_empty() {
             ensure!(
                 self.cut.is_none() && !self.marks.is_given(),
                 "--cut and marks are for mining\n  help: pass --mine too"
             );
-            return Ok((replay.run(view)?, None));
+            return Ok((replay.run(view)?, None, Vec::new()));
         }
         ensure!(
             replay.inputs.iter().chain(&files).filter(|it| *it == Path::new("-")).count() <= 1,
@@ -70,6 +70,7 @@ impl ReportMining {
         let (study, summary) = inputs.study(model.as_ref(), recipe, meter, Some(view))?;
         let basis = model.as_mut().map_or(Basis::Themselves(&settings), Basis::Model);
         let extent = Extent { top: TOP, is_limit: false, all: false };
-        Ok((summary, Some(study.rank(basis, &marks, extent, meter))))
+        let round = study.rank(basis, &marks, extent, meter);
+        Ok((summary, Some(round), std::mem::take(&mut meter.told)))
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 /// Work that is over sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
+const MAX_TOLD: usize = 50;
 
 pub struct Meter {
     start: Instant,
@@ -16,11 +17,19 @@ pub struct Meter {
     next: (&'static str, usize),
     /// Whether a notice was an error.
     pub has_failed: bool,
+    /// The first notices, for a report.
+    pub told: Vec<Notice>,
 }
 
 impl Meter {
     pub fn new() -> Self {
-        Self { start: Instant::now(), bar: None, next: ("", 0), has_failed: false }
+        Self {
+            start: Instant::now(),
+            bar: None,
+            next: ("", 0),
+            has_failed: false,
+            told: Vec::new(),
+        }
     }
 
     /// Makes room for the output.
@@ -58,5 +67,6 @@ impl Observer for Meter {
         self.has_failed |= notice.severity == Severity::Error;
         self.bar = None;
         printer::notice(&notice);
+        self.told.extend((self.told.len() < MAX_TOLD).then_some(notice));
     }
 }

@@ -229,7 +229,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     printer.mined = Some(round.totals.clone());
     // The report is written even if whoever reads the list, such as `head`, has seen enough.
     let status = shown.map_err(Error::View).and_then(|()| printer.finish(summary.clone(), None));
-    if let Some(recorder) = recorder {
+    if let Some(mut recorder) = recorder {
+        meter.told.drain(..).for_each(|told| recorder.take(&told.into()));
         ensure!(!meter.has_failed, "the report was not written, because of the errors above");
         reporting::write(
             recorder,

@@ -30,6 +30,8 @@ function gather(track, places, words) {
     levels[place] = values[at];
     if (tags[at] !== STRING && tags[at] !== BOOL) continue;
     const word = tags[at] === STRING ? strings[values[at]] : `${values[at] === 1}`;
+    // So that false is below true, whichever comes first.
+    if (tags[at] === BOOL && words.size === 0) words.set("false", 0).set("true", 1);
     if (word && !words.has(word) && words.size <= MAX_WORDS) words.set(word, words.size);
     levels[place] = words.get(word) ?? Number.NaN;
     isWord[place] = 1;
