@@ -93,13 +93,14 @@ fn alarm(recording: &Recording, run: usize, moment: Moment, alarm: &Alarm) -> Fi
         Some(cause) if cause.from <= spot.to => Spot { lane: spot.lane, to: spot.to, ..cause },
         _ => spot,
     });
+    let beyond = spot.is_none().then(|| ("place".into(), "not on this report's timeline".into()));
     Finding {
         role: if alarm.doubt.is_none() { "alarm" } else { "doubt" },
         check: Some(alarm.name.clone()),
         title: format!("{}{}", alarm.name, String::from_iter(keys)),
         text: alarm.reasons.join("; "),
         at: Site { text: recording.describe(run, node, moment), spot },
-        facts: values.chain(doubt).collect(),
+        facts: values.chain(doubt).chain(beyond).collect(),
         sequence: Vec::new(),
         related,
         lines,

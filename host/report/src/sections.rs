@@ -46,7 +46,7 @@ impl Recording {
             "tone": tone, "headline": headline, "problems": problems, "shortfall": shortfall,
             "facts": self.facts(results),
         });
-        let timeline = json!({ "shortfall": shortfall });
+        let timeline = json!({ "omissions": self.omissions(results) });
         let sections = vec![
             section!("summary", "Summary", ["summary.js"], summary),
             section!(
@@ -76,6 +76,25 @@ impl Recording {
         };
         let plain = first.into_iter().chain(listed).collect();
         Page { sections, missing_sources, title, plain, shared }
+    }
+
+    /// What the timeline does not show.
+    fn omissions(&self, results: Results) -> Vec<String> {
+        let all = counted(self.kept + self.left_out, "item");
+        let items = format!("It has only the first {} of {all}.", number(self.kept));
+        let alarms: u64 = self.alarm_counts.values().sum();
+        let mined = results.mining.map_or(0, |it| it.anomalies.len().max(it.changes.len()));
+        let marked = |most, all, noun| {
+            let text =
+                format!("Only the first {} of {} are marked.", number(most), counted(all, noun));
+            (all > most).then_some(text)
+        };
+        let parts = [
+            (self.left_out > 0).then_some(items),
+            marked(self.alarms.len() as u64, alarms, "alarm"),
+            marked(MAX_ANOMALIES as u64, mined as u64, "sequence"),
+        ];
+        parts.into_iter().flatten().collect()
     }
 
     fn lines<'a>(&'a self, findings: &'a [Finding]) -> impl Iterator<Item = sources::Wanted<'a>> {

@@ -37,6 +37,11 @@ fn runs_of_any_shape_make_a_page() {
     reader.open(&folder, "a.html").sees("#timeline .banner", "first 1,000 of 14,961 items");
     reader.sees("#summary .banner", "--since 4000ms").sees(".totals", "events 14,961");
 
+    folder.write("a.medl", "alarm each[i] = beat[i];\n");
+    folder.run("report many.csv --check a.medl --max-items 100 --until 4s -o a.html");
+    reader.open(&folder, "a.html").sees(HEADLINE, "1,000 alarms").sees("#alarms", "first 500");
+    reader.sees("#timeline .banner", "Only the first 500 of 1,000 alarms are marked");
+
     folder.ok("report many.csv --node m3-003 --since 10s --until 20s -o a.html");
     reader.open(&folder, "a.html").sees(".totals", "nodes 1 length 10.000 s events 10");
 }

@@ -69,9 +69,9 @@ function labelWidth(width) {
 
 /**
  * @param {HTMLElement} element
- * @param {{shortfall: string | null}} data
+ * @param {{omissions: string[]}} data
  */
-export function show(element, { shortfall }) {
+export function show(element, { omissions }) {
   if (!lanes.some((lane) => lane.count > 0)) return;
   const [ruler, canvas] = [h("canvas", { class: "ruler" }), h("canvas")];
   const content = h("div", {}, canvas);
@@ -124,7 +124,7 @@ export function show(element, { shortfall }) {
   const help = HELP.map(([keys, action]) => h("span", {}, h("kbd", {}, keys), ` ${action}`));
   fill(
     element,
-    shortfall && h("p", { class: "banner" }, shortfall),
+    omissions.length > 0 && h("p", { class: "banner" }, omissions.join(" ")),
     untimed && h("p", { class: "bar muted" }, order),
     h(
       "div",
