@@ -17,6 +17,7 @@ mod encoding;
 mod export;
 mod flashing;
 mod forwarding;
+mod gateways;
 mod images;
 mod interrupts;
 mod live;

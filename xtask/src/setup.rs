@@ -53,6 +53,8 @@ pub const TEST: &[Need] = &[
     need("python3 -c 'import ensurepip'", ["python3-venv", "python3", "python", "python"]),
     SVM_TRAIN,
     need("command -v avrdude", ["avrdude"; 4]),
+    need("PATH=$PATH:/usr/sbin:/usr/local/sbin command -v mosquitto", ["mosquitto"; 4]),
+    need("command -v openssl", ["openssl"; 4]),
     need(
         "test -n \"$CHROMIUM\" || command -v chromium || command -v chromium-browser",
         ["chromium"; 4],

@@ -24,6 +24,8 @@ pub enum Content {
     Table { name: String, bytes: Vec<u8> },
     /// Bytes arrived, the last of them at the entry's time.
     Bytes { source: SourceId, bytes: Vec<u8> },
+    /// Bytes arrived at a gateway.
+    Relayed(Relayed),
     /// A simulated mote passed a probe.
     Probe(probe::Hit),
     /// Time has passed. Nothing else ends a wait in the decoder.
@@ -32,6 +34,38 @@ pub enum Content {
     Checkpoint(Vec<u8>),
     /// Entries are missing here, because the capture is damaged. It is stored as a number left out.
     Hole { offset: u64 },
+}
+
+/// Bytes from a port of a gateway.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relayed {
+    /// The port.
+    pub source: SourceId,
+    /// When the last of them arrived there. It can be long before the entry's time, and the run's start.
+    pub arrived_ns: i64,
+    /// The port's own, and how far off that time can be on this host's clock.
+    pub least_delay_ns: u64,
+    /// What arrived.
+    pub bytes: Vec<u8>,
+}
+
+impl Relayed {
+    pub(crate) fn to_message(&self) -> Vec<u8> {
+        let (arrived, delay) = (self.arrived_ns.to_le_bytes(), self.least_delay_ns.to_le_bytes());
+        [&self.source.to_le_bytes()[..], &arrived, &delay, &self.bytes].concat()
+    }
+
+    pub(crate) fn from_message(message: &[u8]) -> Option<Self> {
+        let (source, rest) = message.split_first_chunk()?;
+        let (arrived, rest) = rest.split_first_chunk()?;
+        let (delay, bytes) = rest.split_first_chunk()?;
+        Some(Self {
+            source: SourceId::from_le_bytes(*source),
+            arrived_ns: i64::from_le_bytes(*arrived),
+            least_delay_ns: u64::from_le_bytes(*delay),
+            bytes: bytes.into(),
+        })
+    }
 }
 
 /// The entries that a capture stores as JSON.
@@ -56,6 +90,10 @@ pub enum Control {
     Outcome(steer::Outcome),
     /// The host or the simulator has something to say.
     Warning { message: String },
+    /// The same, if nothing is wrong.
+    Note { message: String },
+    /// A gateway's source opened or closed at this time, before the entry's own.
+    Late { time_ns: i64, control: Box<Control> },
     /// The host's clock was set, and now puts the run's start at this time.
     Clock { start_utc_ns: u64, step_ns: i64 },
     /// A reader can start here.

@@ -16,5 +16,7 @@ pub mod steer;
 
 pub use calendar::{Calendar, Step};
 pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint, catalogue, steer_point};
-pub use entry::{Content, Control, Entry, Format, Moment, Opened, Options, SourceId, Window};
+pub use entry::{
+    Content, Control, Entry, Format, Moment, Opened, Options, Relayed, SourceId, Window,
+};
 pub use index::{Index, Overdue};

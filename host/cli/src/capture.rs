@@ -1,10 +1,11 @@
 use crate::checking::{self, LiveChecking};
 use crate::forwarding::Patience;
+use crate::gateways::Gateways;
 use crate::options::{Decoding, Showing};
-use crate::printer::Printer;
+use crate::printer::{Printer, notice};
 use crate::saving::Saving;
 use motetrace_bridge::port::Reset;
-use motetrace_pipeline::{Capture, Destination};
+use motetrace_pipeline::{Capture, Destination, Role, deliver};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -16,8 +17,8 @@ use std::time::Duration;
 #[command(after_help = "Example:\n  motetrace capture /dev/ttyUSB1 --elf sense.elf -o run.mcap")]
 pub struct Arguments {
     /// Serial ports such as /dev/ttyUSB1 or COM3, tcp://HOST:PORT, sf://HOST:PORT for a
-    /// SerialForwarder, or a deployment's .toml file
-    #[arg(value_name = "SOURCE", required = true)]
+    /// SerialForwarder, a deployment's .toml file, or mqtt://HOST/TOPIC for all gateways there
+    #[arg(value_name = "SOURCE", required_unless_present = "publish")]
     ports: Vec<String>,
     /// Firmware that the motes run; each finds its own among several [default: what has been flashed]
     #[arg(long = "elf", value_name = "ELF")]
@@ -47,6 +48,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["output", "rotate_size", "rotate_every"])]
     no_save: bool,
     #[command(flatten)]
+    gateways: Gateways,
+    #[command(flatten)]
     live: LiveChecking,
     #[command(flatten)]
     showing: Showing,
@@ -63,6 +66,18 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
     let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
+    let for_ports = [
+        ("--baud", baud.is_some()),
+        ("--least-delay", least_delay.is_some()),
+        ("--reset or --no-reset", reset != Reset::Usual),
+        ("--steer", steer),
+    ];
+    let for_ports = for_ports.into_iter().find_map(|(option, is_given)| is_given.then_some(option));
+    let role = arguments.gateways.role(&ports, for_ports)?;
+    if let (Role::Gateway(publishing), []) = (&role, &ports[..]) {
+        let is_done = deliver(publishing, duration, &|it| notice(&it), &*crate::stop_flag()?)?;
+        return Ok(if is_done { ExitCode::SUCCESS } else { crate::FAILED.into() });
+    }
     let watch = mining.load()?;
     let pace = checking::Pace::Running { is_watched: true, steer };
     let mut check = checking
@@ -82,6 +97,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         destination: saving.destination().or_else(named_by_time),
         options,
         steer,
+        role,
     };
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);

@@ -11,6 +11,7 @@ mod doctor;
 mod export;
 mod flash;
 mod forwarding;
+mod gateways;
 mod mine;
 mod new;
 mod options;

@@ -38,7 +38,7 @@ impl Saving {
     }
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     match parse_size::parse_size(text.trim()) {
         Ok(bytes @ 1000..) => Ok(bytes),
         _ => Err("write a size of 1kB or more, as in 100MB or 2GiB"),

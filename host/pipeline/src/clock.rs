@@ -15,16 +15,24 @@ const STANDSTILL: Duration = Duration::from_secs(5);
 #[derive(Clone, Copy)]
 pub struct Clock {
     start: Duration,
+    /// How long before that the run began.
+    lead: Duration,
     pub start_utc_ns: u64,
 }
 
 impl Clock {
     pub fn start() -> Self {
-        Self { start: uptime(), start_utc_ns: utc_ns() }
+        Self { start: uptime(), lead: Duration::ZERO, start_utc_ns: utc_ns() }
+    }
+
+    /// The clock of a run that began so long before this one's.
+    pub fn begun_earlier(self, by: Duration) -> Self {
+        let start_utc_ns = self.start_utc_ns.saturating_sub(by.as_nanos() as u64);
+        Self { lead: self.lead + by, start_utc_ns, ..self }
     }
 
     pub fn now(&self) -> Duration {
-        uptime().saturating_sub(self.start)
+        self.lead + uptime().saturating_sub(self.start)
     }
 
     /// The run's start as the host's clock now has it, unless this thread was held up in asking.

@@ -67,6 +67,13 @@ pub enum Error {
         "cannot forward to {0}: {1}\n  help: for a server, choose a free port on an address of this computer"
     )]
     Forward(String, io::Error),
+    #[error(
+        "no gateway was heard on {0}\n  help: give each `capture --publish` the same broker and \
+         topic, and check that the broker's ACL lets it write there"
+    )]
+    NoGateway(String),
+    #[error(transparent)]
+    Gateways(#[from] motetrace_gateways::Error),
     #[error(transparent)]
     Mine(#[from] motetrace_mine::Error),
     #[error(transparent)]

@@ -1,28 +1,35 @@
 //! A run from serial ports.
-//!
-//! One thread reads the ports, the caller's stores and decodes, and one shows. So a slow disk does
-//! not move the times of arrival, and a slow terminal delays neither the ports nor the file.
 
 use crate::back_end::consult;
-use crate::backlog::{self, Backlog};
 use crate::clock::{Clock, Ticker};
 use crate::listen::{Listener, Shared};
-use crate::queue::{Receiver, queue};
 use crate::recall::Recall;
-use crate::run::{self, Run, View};
+use crate::recorder::{Feeder, Recorder};
+use crate::run::{self, View};
 use crate::sources::Sources;
-use crate::steering::{Outgoing, Steering};
+use crate::steering::Steering;
 use crate::store::Store;
-use crate::{BackEnd, Destination, Error, Through};
+use crate::{BackEnd, Destination, Error};
 use motetrace_bridge::port::Reset;
-use motetrace_bridge::{Content, Control, Entry, Opened, Options};
-use motetrace_events::{Notice, Output, Severity, Summary};
+use motetrace_bridge::{Control, Options};
+use motetrace_events::{Notice, Severity, Summary};
 use motetrace_flash::Remembered;
-use std::io;
+use motetrace_gateways::{Collecting, Gateway, Publishing};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
+
+/// What a capture is to others.
+#[derive(Clone, Debug, Default)]
+pub enum Role {
+    /// Nothing.
+    #[default]
+    Alone,
+    /// It also publishes what its ports give.
+    Gateway(Publishing),
+    /// It has no ports, and merges what gateways publish.
+    Collector(Collecting),
+}
 
 /// What to capture.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +54,8 @@ pub struct Capture {
     pub options: Options,
     /// Whether a back end's requests go to the motes. If not, nothing is written to a port.
     pub steer: bool,
+    /// Its part in a testbed.
+    pub role: Role,
 }
 
 impl Capture {
@@ -63,8 +72,14 @@ impl Capture {
         stop: &AtomicBool,
     ) -> Result<Summary, Error> {
         self.destination.iter().try_for_each(Destination::check)?;
+        let publishing = match &self.role {
+            Role::Collector(collecting) => return self.collect(collecting, back_end, view, stop),
+            Role::Gateway(publishing) => Some(publishing),
+            Role::Alone => None,
+        };
         let remembered = Remembered::of_user();
         let mut sources = Sources::of(self, &remembered)?;
+        let gateway = publishing.map(Gateway::open).transpose()?;
         let clock = Clock::start();
         let mut listeners = sources.open(self)?;
         let opened = sources.present().cloned().map(Control::Opened);
@@ -76,124 +91,48 @@ impl Capture {
             consult(&preamble, |facts| back_end.objections(facts))?;
         }
         let store = Store::create(self.destination.as_ref(), &preamble)?;
-        let notices = self.notices(&sources);
-        // Whoever names the firmware wants to be told if a mote runs another.
-        let recall = self.elfs.is_empty().then(|| Recall::new(remembered, &sources.images));
+        let announcement = self.announcement(&sources.describe());
         let writers = listeners.iter_mut().filter(|_| self.steer).map(Listener::take_commands);
         let recorder = Recorder {
             store,
-            recall,
+            preamble: &preamble,
+            notices: sources.notices.iter().cloned().chain([announcement]).collect(),
+            // Whoever names the firmware wants to be told if a mote runs another.
+            recall: self.elfs.is_empty().then(|| Recall::new(remembered, &sources.images)),
             absent: sources.absent().cloned().collect(),
             // The start in microseconds keeps this run's numbers apart from the last one's.
             steering: Steering::new(self.steer, (clock.start_utc_ns / 1000) as u32),
             writers: writers.collect(),
+            tap: gateway.map(|gateway| gateway.start(&preamble, move || clock.now())),
+            stored: &AtomicU64::new(0),
         };
 
         let is_over =
             || stop.load(Ordering::Relaxed) || self.duration.is_some_and(|end| clock.now() >= end);
         let ticker = Ticker::new(clock.start_utc_ns, clock.now()).into();
         let shared = &Shared { clock, ticker, is_over: &is_over };
-        let ((arrive, arrivals), (pass_on, outputs)) = (queue(), queue());
-        std::thread::scope(|scope| {
-            // Even a panic must end the other threads, or it would wait for them for ever.
-            let (_stopper, arrivals) = (Stopper(stop), arrivals);
-            let mut backlog = Backlog::new(pass_on, backlog::MAX_BYTES, self.destination.is_some());
-            for listener in listeners {
-                let arrive = arrive.clone();
-                scope.spawn(move || listener.run(shared, &arrive));
-            }
-            drop(arrive);
-            let showing = scope.spawn(move || {
-                let shown = show(notices, &outputs, view).map_err(Error::View);
-                stop.store(true, Ordering::Relaxed);
-                shown
-            });
-            let record = |view: &mut dyn View| recorder.run(&preamble, &arrivals, view, stop);
-            let outcome = match back_end {
-                Some(back_end) => record(&mut Through::new(back_end, &mut backlog)),
-                None => record(&mut backlog),
-            };
-            stop.store(true, Ordering::Relaxed);
-            drop((arrivals, backlog));
-            let shown = showing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            let summary = outcome?;
-            shown.map(|()| summary)
-        })
+        let feeders = listeners.into_iter().map(|listener| -> Feeder<'_> {
+            Box::new(move |arrivals| listener.run(shared, arrivals))
+        });
+        recorder.run(feeders.collect(), back_end, view, stop)
     }
 
-    fn notices(&self, sources: &Sources) -> Vec<Notice> {
+    pub(crate) fn announcement(&self, sources: &str) -> Notice {
         let file = self.destination.as_ref().map(|to| format!(" into {}", to.path.display()));
-        let (ports, file) = (sources.describe(), file.unwrap_or_default());
-        let announcement =
-            Severity::Note.notice(format!("capturing {ports}{file}; Ctrl-C ends it"));
-        sources.notices.iter().cloned().chain([announcement]).collect()
+        let file = file.unwrap_or_default();
+        Severity::Note.notice(format!("capturing {sources}{file}; Ctrl-C ends it"))
     }
 }
 
-struct Stopper<'a>(&'a AtomicBool);
-
-impl Drop for Stopper<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-}
-
-struct Recorder {
-    store: Store,
-    recall: Option<Recall>,
-    /// The sources that have not been open yet.
-    absent: Vec<Opened>,
-    steering: Steering,
-    /// The way to each listener, in a run that steers.
-    writers: Vec<mpsc::Sender<Outgoing>>,
-}
-
-impl Recorder {
-    /// Stores and decodes all arrivals, until each listener has ended.
-    fn run(
-        mut self,
-        preamble: &[Entry],
-        arrivals: &Receiver<Entry>,
-        view: &mut dyn View,
-        stop: &AtomicBool,
-    ) -> Result<Summary, Error> {
-        let mut run = Run::new(&Options::default(), Summary::default(), view);
-        preamble.iter().try_for_each(|entry| run.push(entry))?;
-        let mut outcome = Ok(());
-        while outcome.is_ok()
-            && let Some(mut burst) = arrivals.burst()
-        {
-            outcome = burst.try_for_each(|entry| self.take(entry, &mut run)).and(run.pause());
-            stop.fetch_or(run.view.is_done(), Ordering::Relaxed);
-        }
-        let outcome = outcome.and_then(|()| self.steering.finish(&mut self.store, &mut run));
-        let summary = outcome.and(self.store.finish(run))?;
-        for Opened { name, .. } in self.absent {
-            let error = Severity::Error.notice(format!("{name} was missing for the whole run"));
-            view.show(&error.into()).map_err(Error::View)?;
-        }
-        Ok(summary)
-    }
-
-    fn take(&mut self, entry: Entry, run: &mut Run<'_>) -> Result<(), Error> {
-        if let Content::Control(Control::Opened(opened)) = &entry.content {
-            self.absent.retain(|absent| absent.source != opened.source);
-        }
-        let time = entry.time;
-        for command in self.steering.record(entry, &mut self.store, run)? {
-            // A listener that has ended has no port left.
-            self.writers.iter().for_each(|writer| _ = writer.send(command.clone()));
-        }
-        let tables = self.recall.as_mut().map(|recall| recall.after(time, &mut run.decoder));
-        tables.into_iter().flatten().try_for_each(|entry| self.store.record(entry, run))
-    }
-}
-
-fn show(notices: Vec<Notice>, outputs: &Receiver<Output>, view: &mut dyn View) -> io::Result<()> {
-    notices.into_iter().try_for_each(|notice| view.show(&notice.into()))?;
-    while let Some(mut burst) = outputs.burst() {
-        burst.try_for_each(|output| view.show(&output))?;
-        view.pause()?;
-    }
-    Ok(())
+/// Delivers what a gateway's earlier runs have left in its spool, and says whether that is done.
+pub fn deliver(
+    publishing: &Publishing,
+    duration: Option<Duration>,
+    tell: &dyn Fn(Notice),
+    stop: &AtomicBool,
+) -> Result<bool, Error> {
+    let clock = Clock::start();
+    let is_over = || stop.load(Ordering::Relaxed) || duration.is_some_and(|end| clock.now() >= end);
+    let gateway = Gateway::open(publishing)?;
+    Ok(gateway.deliver(clock.start_utc_ns, &|| clock.now(), &is_over, tell))
 }

@@ -180,7 +180,7 @@ impl Sink for Player<'_> {
                     self.tell(Severity::Warning.notice(message))?;
                 }
             }
-            Content::Bytes { .. } | Content::Probe(_) | Content::Tick => {
+            Content::Bytes { .. } | Content::Relayed(_) | Content::Probe(_) | Content::Tick => {
                 self.awaits_checkpoint = false
             }
             _ => {}

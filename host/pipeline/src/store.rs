@@ -67,6 +67,10 @@ impl Store {
         Ok(Self { saved: saved.transpose()?, time: Duration::ZERO })
     }
 
+    pub fn is_saving(&self) -> bool {
+        self.saved.is_some()
+    }
+
     /// Stores an entry, and then decodes it. One that was stamped before the last is moved up to that.
     pub fn record(&mut self, mut entry: Entry, run: &mut Run<'_>) -> Result<(), Error> {
         entry.time = entry.time.max(self.time);
@@ -220,6 +224,7 @@ fn failed(path: &std::path::Path, error: capture::Error) -> Error {
 fn size(content: &Content) -> usize {
     let data = match content {
         Content::Bytes { bytes, .. } | Content::Table { bytes, .. } => bytes.len(),
+        Content::Relayed(relayed) => relayed.bytes.len(),
         Content::Checkpoint(state) => state.len(),
         Content::Control(Control::Index(index)) => 100 * (index.steps.len() + index.overdue.len()),
         _ => 0,

@@ -22,6 +22,7 @@ mod channel {
     pub const TICK: u16 = 3;
     pub const PROBE: u16 = 4;
     pub const CHECKPOINT: u16 = 5;
+    pub const RELAYED: u16 = 6;
     /// That of source 0. The others follow.
     pub const FIRST_SOURCE: u16 = 256;
 }

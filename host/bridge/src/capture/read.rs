@@ -5,7 +5,7 @@
 
 use super::{Error, PROFILE, VERSION, channel};
 use crate::probe::Hit;
-use crate::{Content, Control, Entry};
+use crate::{Content, Control, Entry, Relayed};
 use mcap::records::{Record, op};
 use memchr::memmem;
 use std::collections::VecDeque;
@@ -193,6 +193,7 @@ fn content(channel: u16, data: &[u8]) -> Option<Content> {
         channel::TICK => Content::Tick,
         channel::CHECKPOINT => Content::Checkpoint(data.to_vec()),
         channel::PROBE => Content::Probe(Hit::from_message(data)?),
+        channel::RELAYED => Content::Relayed(Relayed::from_message(data)?),
         _ => Content::Bytes {
             source: channel.checked_sub(channel::FIRST_SOURCE)?,
             bytes: data.to_vec(),

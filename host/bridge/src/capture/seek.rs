@@ -31,7 +31,9 @@ pub fn scan(mut reader: Reader<impl Read>, time: Duration) -> Result<Found, Erro
                 (found.index, found.has_sequel) =
                     (Some((reader.chunk_offset(), entry.clone())), false);
             }
-            Content::Bytes { .. } | Content::Probe(_) => found.has_sequel = true,
+            Content::Bytes { .. } | Content::Relayed(_) | Content::Probe(_) => {
+                found.has_sequel = true
+            }
             _ => {}
         }
         found.last = Some(entry);

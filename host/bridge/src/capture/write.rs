@@ -93,6 +93,7 @@ impl<W: Write> Writer<W> {
                 (channel::TABLE, &[name.as_bytes(), &[0], bytes].concat())
             }
             Content::Probe(hit) => (channel::PROBE, &hit.to_message()),
+            Content::Relayed(relayed) => (channel::RELAYED, &relayed.to_message()),
             Content::Checkpoint(state) => (channel::CHECKPOINT, state),
             Content::Tick => (channel::TICK, &Vec::new()),
             Content::Bytes { source, bytes } => (channel::FIRST_SOURCE + source, bytes),
@@ -129,6 +130,7 @@ impl<W: Write> Writer<W> {
             channel::TABLE => ("table".into(), "motetrace-table"),
             channel::PROBE => ("probe".into(), "motetrace-probe"),
             channel::CHECKPOINT => ("checkpoint".into(), "motetrace-checkpoint"),
+            channel::RELAYED => ("relayed".into(), "motetrace-relayed"),
             channel::TICK => ("tick".into(), "raw"),
             _ => (format!("bytes/{}", id - channel::FIRST_SOURCE), "raw"),
         };

@@ -53,6 +53,18 @@ fn duration(time: Nanos) -> Duration {
     Duration::from_nanos(time.try_into().unwrap_or(0))
 }
 
+/// Only a damaged capture has bytes of a source that was never opened.
+fn source_of<'a>(
+    sources: &'a mut BTreeMap<SourceId, Source>,
+    source: SourceId,
+    run: &Run,
+) -> &'a mut Source {
+    sources.entry(source).or_insert_with(|| {
+        let name = format!("source {source}");
+        Source::new(&Opened { source, name, ..Opened::default() }, run)
+    })
+}
+
 /// Decodes the entries of one run. It does no I/O and reads no clock.
 pub struct Decoder {
     sources: BTreeMap<SourceId, Source>,
@@ -79,12 +91,13 @@ impl Decoder {
         run.now = nanos(entry.time);
         match &entry.content {
             Content::Bytes { source, bytes } => {
-                // Only a damaged capture has bytes of a source that was never opened.
-                let unopened = || {
-                    let name = format!("source {source}");
-                    Source::new(&Opened { source: *source, name, ..Opened::default() }, run)
-                };
-                sources.entry(*source).or_insert_with(unopened).receive(bytes, motes, run);
+                source_of(sources, *source, run).receive(bytes, motes, run);
+            }
+            Content::Relayed(relayed) => {
+                run.now = run.now.min(relayed.arrived_ns);
+                let source = source_of(sources, relayed.source, run);
+                source.set_least_delay(relayed.least_delay_ns);
+                source.receive(&relayed.bytes, motes, run);
             }
             Content::Probe(hit) => self.probes.hit(hit, run),
             Content::Tick => self.tick(),
@@ -106,6 +119,7 @@ impl Decoder {
             Content::Checkpoint(_) => {}
             Content::Control(control) => self.control(control),
         }
+        self.run.now = nanos(entry.time);
         self.run.output.drain(..)
     }
 
@@ -159,6 +173,11 @@ impl Decoder {
             Control::Command(sent) => steering::sent(sent, run),
             Control::Outcome(outcome) => steering::outcome(outcome, run),
             Control::Warning { message } => run.say(Severity::Warning.notice(message)),
+            Control::Note { message } => run.output.push(Severity::Note.notice(message).into()),
+            Control::Late { time_ns, control } => {
+                run.now = run.now.min(*time_ns);
+                self.control(control);
+            }
             _ => {}
         }
     }

@@ -42,10 +42,11 @@ impl Senders {
         Self { port: port.clone(), cabled, others, tunnels, in_gap, understood }
     }
 
-    pub fn reopen(&mut self, port: &Opened, motes: &mut Motes, run: &mut Run) {
+    /// Nothing has come from it after `since`.
+    pub fn reopen(&mut self, port: &Opened, since: Nanos, motes: &mut Motes, run: &mut Run) {
         self.port = port.clone();
         self.cabled.retain(|&id, node| *node != Node::Id(id) || motes.own(id, port.source));
-        self.lose(run.now, motes, run);
+        self.lose_between(since.min(run.now), run.now, motes, run);
         self.tunnels.clear();
     }
 
@@ -65,7 +66,7 @@ impl Senders {
     /// When a byte left the mote that has no time of its own.
     fn timed(&self, time: Nanos) -> Option<Estimate> {
         let error = Some(self.least_delay().saturating_add(BATCH_NS as Nanos));
-        self.port.baud.map(|_| Estimate { time, error })
+        self.port.baud.map(|_| Estimate { time, error }.within(0, Nanos::MAX))
     }
 
     pub fn take(&mut self, piece: Piece<'_>, time: Nanos, motes: &mut Motes, run: &mut Run) {
@@ -130,11 +131,15 @@ impl Senders {
 
     /// Our motes' totals will say what was lost. For the others, nothing can.
     pub fn lose(&mut self, time: Nanos, motes: &mut Motes, run: &mut Run) {
+        self.lose_between(time, time, motes, run);
+    }
+
+    fn lose_between(&mut self, time: Nanos, until: Nanos, motes: &mut Motes, run: &mut Run) {
         if std::mem::replace(&mut self.in_gap, true) {
             return;
         }
         self.cabled.values().for_each(|node| motes.suspect_loss(node));
-        let (until, time) = (self.port.baud.map(|_| duration(time)), self.timed(time));
+        let (until, time) = (self.port.baud.map(|_| duration(until)), self.timed(time));
         // Beside our frames there is only a banner, unless both travel in TinyOS's.
         let affected = self.cabled.is_empty() || !self.tunnels.is_empty();
         for (node, splitter) in self.others.iter_mut().filter(|_| affected) {

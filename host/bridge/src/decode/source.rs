@@ -36,11 +36,18 @@ impl Source {
         let (now, byte_time) = (run.now, link.byte_time);
         // A byte cannot have come later than the wire allows for those after it.
         let mut arrival = now.saturating_sub(byte_time.saturating_mul(bytes.len() as Nanos));
+        // Only a gateway has bytes from before the run.
+        let start = if now < 0 { Nanos::MIN } else { 0 };
         for &byte in bytes {
             arrival = arrival.saturating_add(byte_time);
-            let time = *last.insert(arrival.max(last.unwrap_or(0)));
+            let time = *last.insert(arrival.max(last.unwrap_or(start)));
             link.push(byte, time, &mut |piece, time| senders.take(piece, time, motes, run));
         }
+    }
+
+    /// For the bytes that follow.
+    pub fn set_least_delay(&mut self, ns: u64) {
+        self.senders.port.least_delay_ns = Some(ns);
     }
 
     pub fn tick(&mut self, motes: &mut Motes, run: &mut Run) {
@@ -73,7 +80,7 @@ impl Source {
             let name = if old == new { String::new() } else { format!(" as {new}") };
             let message = format!("{old} is back{name}, at {:.1} s", at.as_secs_f64());
             run.output.push(Severity::Note.notice(message).into());
-            self.senders.reopen(opened, motes, run);
+            self.senders.reopen(opened, self.last.unwrap_or(run.now), motes, run);
             self.link = link(opened, run);
             self.last = self.last.map(|last| last.max(run.now));
         }
