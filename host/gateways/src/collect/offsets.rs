@@ -30,6 +30,8 @@ impl Sample {
 pub struct Offsets {
     samples: Vec<Sample>,
     in_use: Option<Nanos>,
+    /// How many samples there have been.
+    count: u8,
 }
 
 impl Offsets {
@@ -45,6 +47,12 @@ impl Offsets {
         }
         let (least, most) = (asked.saturating_sub(time), answered.saturating_sub(time));
         self.samples.push(Sample { time, least, most });
+        self.count = self.count.saturating_add(1);
+    }
+
+    /// Whether it has enough samples that one slow answer does no harm.
+    pub fn is_settled(&self) -> bool {
+        self.count >= 4
     }
 
     /// The offset at a time of the gateway's, and how far off it can be. Times must not go back much.

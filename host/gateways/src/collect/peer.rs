@@ -107,12 +107,13 @@ impl Peer {
     pub fn ask(&mut self, collector: u64, now: Nanos) -> Question {
         self.next_question = now + self.retry;
         self.retry = RETRY[1].min(2 * self.retry);
+        let has_room = self.queued_bytes < MAX_QUEUED_BYTES && self.offsets.is_settled();
         Question {
             collector,
             asked_ns: now,
             run: self.status.next.run,
             from: self.position,
-            room: if self.queued_bytes < MAX_QUEUED_BYTES { MAX_ROOM } else { 0 },
+            room: if has_room { MAX_ROOM } else { 0 },
             wants_setting: !self.has_answered(),
             stored: self.stored,
         }
@@ -139,7 +140,12 @@ impl Peer {
         self.status = status;
         let is_ours = |it: &Question| it.collector == collector && it.asked_ns <= now;
         let Some(question) = question.filter(is_ours) else { return self.ask_soon(now) };
+        let was_settled = self.offsets.is_settled();
         self.offsets.observe(status.now_ns, question.asked_ns, now);
+        if !was_settled {
+            (self.progress, self.next_question, self.retry) = (now, now, RETRY[0]);
+            return;
+        }
         // Any other is a second answer to a question that was repeated.
         if question.from != self.position || question.wants_setting == self.has_answered() {
             return;
@@ -167,7 +173,8 @@ impl Peer {
         if run == self.status.next.run {
             return self.offsets.at(time);
         }
-        let heard = self.earlier.iter_mut().find(|(earlier, _)| *earlier == run);
+        let heard =
+            self.earlier.iter_mut().find(|(earlier, it)| *earlier == run && it.is_settled());
         heard.and_then(|(_, offsets)| offsets.at(time)).or_else(|| {
             // It was over before the present run began.
             let since = start_utc_ns.wrapping_sub(self.status.start_utc_ns) as Nanos;
@@ -233,7 +240,8 @@ impl Peer {
             warn(format!("gateway {name} has lost {missing} batches, which leaves a gap"), help);
         }
         reading.filter(|reading| reading.run == first.run).unwrap_or_else(|| {
-            let was_heard = self.earlier.iter().any(|(run, _)| *run == first.run);
+            let was_heard =
+                self.earlier.iter().any(|(run, it)| *run == first.run && it.is_settled());
             if first.run != self.status.next.run && !was_heard {
                 let message =
                     format!("gateway {name} delivers an earlier run, dated by its wall clock");
