@@ -40,6 +40,7 @@ mod steering;
 mod surge;
 mod time;
 mod tinyos;
+mod tui;
 
 use motetrace_lab::Firmware;
 use std::sync::Arc;

@@ -47,6 +47,9 @@ pub struct Arguments {
     /// Only show the run
     #[arg(long, conflicts_with_all = ["output", "rotate_size", "rotate_every"])]
     no_save: bool,
+    /// Show the run full-screen: each node's health, the events with a filter, and the alarms
+    #[arg(long)]
+    tui: bool,
     #[command(flatten)]
     gateways: Gateways,
     #[command(flatten)]
@@ -58,6 +61,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    crate::tui::check(arguments.tui)?;
     let options = arguments.decoding.live_options()?;
     let reset = match (arguments.reset, arguments.no_reset) {
         (true, _) => Reset::Force,
@@ -101,6 +105,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);
-    let summary = capture.run_through(check.back_end(), &mut printer, &*crate::stop_flag()?);
+    let stop = printer.begin_run(arguments.tui)?;
+    let summary = capture.run_through(check.back_end(), &mut printer, &stop);
+    let summary = printer.end_run(summary);
     check.finish(printer, summary)
 }

@@ -25,6 +25,7 @@ mod saving;
 mod signals;
 mod sim;
 mod stats;
+mod tui;
 mod window;
 
 use clap::Parser;

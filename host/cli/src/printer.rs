@@ -1,10 +1,11 @@
 //! Data goes to standard output, and notices to standard error.
 
 use crate::options::{OutputFormat, Showing};
+use crate::tui::Tui;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use motetrace_events::{
-    Anomaly, Change, Mined, Node, Notice, Output, Report, Severity, Summary, Verdict,
+    Anomaly, Change, Gauge, Mined, Node, Notice, Output, Report, Severity, Summary, Verdict,
 };
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::Listing;
@@ -13,6 +14,8 @@ use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::{Error, View};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub struct Printer {
     output: BufWriter<Box<dyn Write + Send>>,
@@ -30,6 +33,8 @@ pub struct Printer {
     pub names_inputs: bool,
     /// Once the run is over, for what is found at its end and for the summary.
     pub forwarder: Option<Forwarder>,
+    /// While it is there, nothing is printed.
+    tui: Option<Tui>,
 }
 
 impl Printer {
@@ -55,12 +60,36 @@ impl Printer {
             mined: None,
             names_inputs: false,
             forwarder: None,
+            tui: None,
         })
     }
 
     /// When quiet, it shows no items unless `--name` asks for some.
     pub fn hush(&mut self, is_quiet: bool) {
         self.shows_items = !is_quiet || self.has_names;
+    }
+
+    /// Gives the flag that ends a run. With `is_full_screen`, the run is shown there until then.
+    pub fn begin_run(&mut self, is_full_screen: bool) -> anyhow::Result<Arc<AtomicBool>> {
+        if !is_full_screen {
+            return Ok(crate::stop_flag()?);
+        }
+        let (tui, stop) = Tui::open(AutoStream::choice(&io::stdout()) != ColorChoice::Never)?;
+        self.tui = Some(tui);
+        Ok(stop)
+    }
+
+    /// Leaves the full screen, and prints its alarms and notices. No item follows them.
+    fn leave_screen(&mut self) -> io::Result<()> {
+        let Some(tui) = self.tui.take() else { return Ok(()) };
+        self.shows_items = false;
+        tui.close().try_for_each(|output| self.show(&output)).and(self.output.flush())
+    }
+
+    /// Gives the run's outcome, on a terminal that is restored.
+    pub fn end_run(&mut self, outcome: Result<Summary, Error>) -> Result<Summary, Error> {
+        let left = self.leave_screen().map_err(Error::View);
+        outcome.and_then(|summary| left.map(|()| summary))
     }
 
     pub fn anomaly(&mut self, anomaly: &Anomaly) -> io::Result<()> {
@@ -135,11 +164,20 @@ pub fn status(verdict: Verdict) -> ExitCode {
 impl View for Printer {
     fn show(&mut self, output: &Output) -> io::Result<()> {
         self.forwarder.as_mut().and_then(|it| it.take(output)).iter().for_each(notice);
-        match (output, self.format) {
-            (Output::Notice(given), _) => {
-                self.failed |= given.severity == Severity::Error;
-                self.output.flush().map(|()| notice(given))
+        self.failed |= matches!(output, Output::Notice(it) if it.severity == Severity::Error);
+        if let Some(tui) = self.tui.as_mut().filter(|tui| !tui.screen.is_over()) {
+            match output {
+                Output::Item(item) if !self.filter.shows(item) || !self.shows_items => {
+                    tui.screen.hear(item);
+                }
+                _ => tui.show(output),
             }
+            return Ok(());
+        } else if self.tui.is_some() {
+            self.leave_screen()?;
+        }
+        match (output, self.format) {
+            (Output::Notice(given), _) => self.output.flush().map(|()| notice(given)),
             // The filter comes first, since it notes which nodes were heard.
             (Output::Item(item), _) if !self.filter.shows(item) || !self.shows_items => Ok(()),
             (Output::Alarm(alarm), OutputFormat::Text) => {
@@ -154,7 +192,12 @@ impl View for Printer {
     }
 
     fn pause(&mut self) -> io::Result<()> {
-        self.output.flush()
+        // Even a flush of nothing would wait for the screen's thread, in its write to a slow terminal.
+        if self.tui.is_some() { Ok(()) } else { self.output.flush() }
+    }
+
+    fn gauge(&self) -> Option<Gauge> {
+        self.tui.as_ref().map(|tui| tui.screen.gauge())
     }
 
     fn port(&mut self, node: u16, path: &str) -> io::Result<()> {

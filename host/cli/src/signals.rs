@@ -16,6 +16,22 @@ pub fn stop_flag() -> std::io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+/// The same under a full screen, where no signal may end the program before `restored` is set.
+pub fn stop_flag_for_screen(restored: Arc<AtomicBool>) -> std::io::Result<Arc<AtomicBool>> {
+    let stop = Arc::<AtomicBool>::default();
+    #[cfg(unix)]
+    let urgent = [SIGINT, signal_hook::consts::SIGQUIT];
+    #[cfg(not(unix))]
+    let urgent = [SIGINT];
+    for signal in urgent {
+        flag::register_conditional_default(signal, restored.clone())?;
+    }
+    for signal in urgent.into_iter().chain([SIGTERM]).chain(hang_up()) {
+        flag::register(signal, stop.clone())?;
+    }
+    Ok(stop)
+}
+
 /// SIGHUP, unless `nohup` has had it ignored, which a handler would undo.
 #[cfg(unix)]
 fn hang_up() -> Option<i32> {

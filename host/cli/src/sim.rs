@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Run no faster than real motes
     #[arg(long, alias = "real-time")]
     realtime: bool,
+    /// Run in real time, full-screen: each node's health, the events with a filter, and the alarms
+    #[arg(long, conflicts_with = "pty")]
+    tui: bool,
     /// Run in real time, and offer each mote as a serial port instead of showing its events
     #[arg(long, conflicts_with_all = ["check", "mine"])]
     pty: bool,
@@ -52,8 +55,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    crate::tui::check(arguments.tui)?;
     let options = arguments.decoding.live_options()?;
-    let pace = match (arguments.pty, arguments.realtime) {
+    let pace = match (arguments.pty, arguments.realtime || arguments.tui) {
         (true, _) => Pace::Pty { wait: arguments.wait },
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
@@ -81,8 +85,10 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         options,
         steer,
     };
-    let (mut printer, stop) = (Printer::new(&arguments.showing)?, crate::stop_flag()?);
+    let mut printer = Printer::new(&arguments.showing)?;
+    let stop = printer.begin_run(arguments.tui)?;
     printer.hush(quiet);
     let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
+    let summary = printer.end_run(summary);
     check.finish(printer, summary)
 }

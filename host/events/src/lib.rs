@@ -9,6 +9,7 @@ mod item;
 mod node;
 mod request;
 mod summary;
+mod vitals;
 
 pub use anomaly::{
     Anomaly, Change, Events, Mined, Mining, Nearest, Occurrence, Scoring, Side, SourceLine,
@@ -20,6 +21,7 @@ pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point
 pub use node::Node;
 pub use request::{Request, Step};
 pub use summary::{NodeTotals, Summary};
+pub use vitals::{Drift, Gauge, NodeVitals, Vitals};
 
 /// What a run gives its viewer.
 #[derive(Clone, Debug, PartialEq)]

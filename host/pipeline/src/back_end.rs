@@ -4,7 +4,7 @@ use crate::forward::Forwarder;
 use crate::{Error, View};
 use motetrace_bridge::{Decoder, Entry, Options};
 use motetrace_check::Checker;
-use motetrace_events::{Fact, Notice, Output, Request, Summary};
+use motetrace_events::{Fact, Gauge, Notice, Output, Request, Summary};
 use motetrace_mine::Watch;
 use std::io;
 
@@ -129,6 +129,10 @@ impl View for Through<'_> {
 
     fn requests(&mut self) -> Vec<Request> {
         self.back_end.requests()
+    }
+
+    fn gauge(&self) -> Option<Gauge> {
+        self.view.gauge()
     }
 
     fn is_done(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::View;
 use crate::queue::Sender;
-use motetrace_events::{Item, Kind, Output, Severity, Value};
+use motetrace_events::{Fact, Gauge, Item, Kind, Output, Severity, Value};
 use std::io;
 
 /// More than a second of 250 full ports, which the decoder may give at once.
@@ -19,11 +19,13 @@ pub struct Backlog {
     batch_bytes: usize,
     left_out: u64,
     is_saved: bool,
+    /// That of the view behind it.
+    pub gauge: Option<Gauge>,
 }
 
 impl Backlog {
     pub fn new(queue: Sender<Output>, limit: usize, is_saved: bool) -> Self {
-        Self { queue, limit, batch: Vec::new(), batch_bytes: 0, left_out: 0, is_saved }
+        Self { queue, limit, batch: Vec::new(), batch_bytes: 0, left_out: 0, is_saved, gauge: None }
     }
 
     fn waiting(&self) -> usize {
@@ -71,6 +73,7 @@ fn size(output: &Output) -> usize {
 impl View for Backlog {
     fn show(&mut self, output: &Output) -> io::Result<()> {
         let limit = match output {
+            Output::Fact(Fact::Node { .. }) => self.limit,
             Output::Fact(_) | Output::Progress(_) => return Ok(()),
             Output::Notice(_) => self.limit + NOTICE_BYTES,
             // One long hole reads better than many short ones.
@@ -95,6 +98,10 @@ impl View for Backlog {
         }
         self.send();
         Ok(())
+    }
+
+    fn gauge(&self) -> Option<Gauge> {
+        self.gauge.clone()
     }
 
     fn port(&mut self, _: u16, _: &str) -> io::Result<()> {

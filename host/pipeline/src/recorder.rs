@@ -60,6 +60,7 @@ impl Recorder<'_> {
             // Even a panic must end the other threads, or it would wait for them for ever.
             let (_stopper, arrivals) = (Stopper(stop), arrivals);
             let mut backlog = Backlog::new(pass_on, backlog::MAX_BYTES, self.store.is_saving());
+            backlog.gauge = view.gauge();
             for feeder in feeders {
                 let arrive = arrive.clone();
                 scope.spawn(move || feeder(&arrive));

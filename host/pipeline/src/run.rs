@@ -2,7 +2,7 @@
 
 use crate::Error;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Beginning, Fact, Notice, Output, Request, Severity, Summary};
+use motetrace_events::{Beginning, Fact, Gauge, Notice, Output, Request, Severity, Summary};
 use motetrace_image::Image;
 use std::io;
 use std::path::PathBuf;
@@ -32,6 +32,10 @@ pub trait View {
     fn requests(&mut self) -> Vec<Request> {
         Vec::new()
     }
+    /// Where a live or simulated run is to leave its vitals, if anywhere.
+    fn gauge(&self) -> Option<Gauge> {
+        None
+    }
     /// Whether the rest of the run is of no use.
     fn is_done(&self) -> bool {
         false
@@ -43,11 +47,12 @@ pub struct Run<'a> {
     pub view: &'a mut dyn View,
     /// The earliest time of the items since this was last taken.
     oldest: Option<Duration>,
+    gauge: Option<Gauge>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(options: &Options, so_far: Summary, view: &'a mut dyn View) -> Self {
-        Self { decoder: Decoder::new(options, so_far), view, oldest: None }
+        Self { decoder: Decoder::new(options, so_far), gauge: view.gauge(), view, oldest: None }
     }
 
     pub fn push(&mut self, entry: &Entry) -> Result<(), Error> {
@@ -58,6 +63,13 @@ impl<'a> Run<'a> {
             self.oldest = self.oldest.into_iter().chain(time(&output)).min();
             self.view.show(&output)
         });
+        drop(outputs);
+        // The last ones stay until they have been read, so a slow view costs nothing.
+        if entry.content == Content::Tick
+            && let Some(Ok(mut vitals)) = self.gauge.as_ref().map(|gauge| gauge.try_lock())
+        {
+            vitals.get_or_insert_with(|| self.decoder.vitals());
+        }
         shown.map_err(Error::View)
     }
 

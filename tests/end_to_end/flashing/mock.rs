@@ -37,6 +37,15 @@ impl Cable {
     pub fn send(&self, bytes: &[u8]) {
         (&self.near).write_all(bytes).unwrap();
     }
+
+    /// Some of what was written to the port, or nothing after so long.
+    pub fn receive(&self, patience: std::time::Duration) -> Vec<u8> {
+        let mut ready = [PollFd::new(&self.near, PollFlags::IN)];
+        let mut bytes =
+            vec![0; 4096 * poll(&mut ready, Some(&patience.try_into().unwrap())).unwrap()];
+        let length = if bytes.is_empty() { 0 } else { (&self.near).read(&mut bytes).unwrap() };
+        bytes[..length].into()
+    }
 }
 
 /// Its thread ends when it is dropped.

@@ -7,7 +7,7 @@ use super::order::{Order, Position, Standing, nearest};
 use super::stated::{BootKey, Made, Origin, Stated};
 use super::story::{History, Story};
 use super::{Nanos, Run};
-use motetrace_events::Severity;
+use motetrace_events::{NodeVitals, Severity};
 use motetrace_protocol::Identity;
 use motetrace_protocol::frame::Hello;
 use serde::{Deserialize, Serialize};
@@ -85,6 +85,13 @@ impl Boot {
         let waiting = std::mem::take(&mut self.waiting);
         waiting.iter().for_each(|frame| self.observe(frame));
         self.waiting = waiting;
+    }
+
+    /// When its latest frame came, and how its clock runs.
+    pub fn vitals(&self) -> NodeVitals {
+        let heard = super::duration(self.order.latest().map_or(self.heard, |(_, came)| came));
+        let drift = self.story.as_ref().and_then(|story| story.clock.drift());
+        NodeVitals { heard: Some(heard), drift, ..NodeVitals::default() }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -29,7 +29,7 @@ pub use steering::steer_point;
 
 use crate::{Content, Control, Entry, Opened, Options, SourceId};
 use motes::Motes;
-use motetrace_events::{Fact, Node, Output, Progress, Severity, Summary};
+use motetrace_events::{Fact, Node, Output, Progress, Severity, Summary, Vitals};
 use motetrace_protocol::Identity;
 use probes::Probes;
 use run::Run;
@@ -206,6 +206,15 @@ impl Decoder {
     /// The totals so far.
     pub fn summary(&self) -> &Summary {
         &self.run.summary
+    }
+
+    /// How each node is doing.
+    pub fn vitals(&self) -> Vitals {
+        let mut nodes = self.motes.vitals();
+        for (node, totals) in &self.run.summary.nodes {
+            nodes.entry(node.clone()).or_default().totals = *totals;
+        }
+        Vitals { now: duration(self.run.now), nodes }
     }
 
     /// Ends the run, and gives what was still held back.

@@ -11,7 +11,7 @@ use super::parts::Parts;
 use super::stated::{BootKey, Origin, Stated};
 use super::story::History;
 use super::{Nanos, Run};
-use motetrace_events::{Node, Severity};
+use motetrace_events::{Node, NodeVitals, Severity};
 use motetrace_protocol::frame::{Frame, Hello};
 use motetrace_protocol::{Identity, uart};
 use serde::{Deserialize, Serialize};
@@ -96,6 +96,11 @@ impl Mote {
     /// When the oldest frame came that waits on a cable.
     pub fn waiting_since(&self) -> Option<Nanos> {
         self.boots.last()?.waiting_since()
+    }
+
+    /// Without its totals.
+    pub fn vitals(&self) -> NodeVitals {
+        self.boots.last().map(Boot::vitals).unwrap_or_default()
     }
 
     pub fn tick(&mut self, run: &mut Run) {

@@ -4,7 +4,7 @@ use super::clock::Arrival;
 use super::mote::Mote;
 use super::{Nanos, Run};
 use crate::SourceId;
-use motetrace_events::{Node, Severity};
+use motetrace_events::{Node, NodeVitals, Severity};
 use motetrace_protocol::Identity;
 use motetrace_protocol::frame::{Frame, Hello};
 use serde::{Deserialize, Serialize};
@@ -82,6 +82,11 @@ impl Motes {
     /// When each cabled mote that lacks a hello began to wait for it.
     pub fn waiting_since(&self) -> impl Iterator<Item = Nanos> {
         self.all.values().filter_map(Mote::waiting_since)
+    }
+
+    /// Without their totals.
+    pub fn vitals(&self) -> BTreeMap<Node, NodeVitals> {
+        self.all.iter().map(|(node, mote)| (node.clone(), mote.vitals())).collect()
     }
 
     pub fn tick(&mut self, run: &mut Run) {

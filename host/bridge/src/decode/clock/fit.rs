@@ -6,6 +6,7 @@
 //! that: on a cable, because no frame was sent just before a batch left the USB adapter.
 
 use super::{BATCH_NS, Bucket, PHASES};
+use motetrace_events::Drift;
 use serde::{Deserialize, Serialize};
 
 /// No UART works with a clock that is further off.
@@ -22,6 +23,8 @@ const RADIO_JITTER_NS: f64 = 2e9;
 const PARTS: usize = 8;
 /// The line can tilt, so at its ends it is further off than any of those.
 const TILT: f64 = 1.5;
+/// The slope of a shorter window is mostly noise.
+const DRIFT_HALF_SPAN_NS: f64 = 5e9;
 
 /// All times are in nanoseconds, and `mote` is one of the mote's.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -70,6 +73,12 @@ impl Fit {
 
     fn line(&self, mote: f64) -> f64 {
         self.offset + self.slope * (mote - self.middle)
+    }
+
+    /// The mote's, once the window is long enough to show one.
+    pub fn drift(&self) -> Option<Drift> {
+        let (ppm, doubt_ppm) = (-1e6 * self.slope, 1e6 * self.missed / TILT / self.half_span);
+        (self.half_span >= DRIFT_HALF_SPAN_NS).then_some(Drift { ppm, doubt_ppm })
     }
 
     /// The likeliest offset.

@@ -9,6 +9,7 @@ mod tests;
 
 use super::Nanos;
 use fit::{Fit, MAX_DRIFT};
+use motetrace_events::Drift;
 use serde::{Deserialize, Serialize};
 
 /// The latency timer of an FTDI adapter, as on a MIB520: it hands bytes on this often.
@@ -131,6 +132,10 @@ impl Clock {
     /// Whether it has enough samples that one slow frame does no harm.
     pub fn is_settled(&self) -> bool {
         self.buckets.len() >= 6
+    }
+
+    pub fn drift(&self) -> Option<Drift> {
+        self.fit?.drift()
     }
 
     fn is_stale(&self, sample: &Bucket) -> bool {
