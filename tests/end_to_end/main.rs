@@ -3,6 +3,7 @@
 mod books;
 mod program;
 
+mod acks;
 mod as_saved;
 mod bauds;
 mod boards;

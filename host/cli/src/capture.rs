@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Keep DTR as it is, so that an Arduino runs on; on Unix, from the second capture on
     #[arg(long, conflicts_with = "reset")]
     no_reset: bool,
+    /// Do not answer TinyOS packets that ask for an ack
+    #[arg(long)]
+    no_acks: bool,
     /// Do not wait for a source that closes, and end when the last has
     #[arg(long)]
     no_reconnect: bool,
@@ -74,6 +77,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         ("--baud", baud.is_some()),
         ("--least-delay", least_delay.is_some()),
         ("--reset or --no-reset", reset != Reset::Usual),
+        ("--no-acks", arguments.no_acks),
         ("--steer", steer),
     ];
     let for_ports = for_ports.into_iter().find_map(|(option, is_given)| is_given.then_some(option));
@@ -101,6 +105,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         destination: saving.destination().or_else(named_by_time),
         options,
         steer,
+        acks: !arguments.no_acks,
         role,
     };
     let mut printer = Printer::new(&showing)?;

@@ -111,6 +111,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         destination,
         options,
         steer,
+        acks: true,
         ..Capture::default()
     };
     let summary = capture.run_through(check.back_end(), &mut printer, &stop);

@@ -1,11 +1,11 @@
-//! Reads ports, stamps what arrives, and writes commands. On Unix one thread reads them all.
+//! Reads ports, stamps what arrives, and writes commands and acks. On Unix one thread reads them all.
 
 use crate::clock::{Clock, Ticker};
 use crate::queue::Sender;
 use crate::reconnect::Return;
 use crate::steering::Outgoing;
 use motetrace_bridge::port::{self, Port};
-use motetrace_bridge::{Content, Control, Entry, SourceId};
+use motetrace_bridge::{Acknowledger, Content, Control, Entry, SourceId};
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::sleep;
@@ -42,15 +42,18 @@ pub struct Listener {
     awaited: usize,
     /// Only in a run that steers.
     commands: Option<mpsc::Receiver<Outgoing>>,
+    /// Only in a run that answers TinyOS.
+    acknowledgers: Option<HashMap<SourceId, Acknowledger>>,
 }
 
 impl Listener {
-    pub fn new(returns: mpsc::Receiver<Return>) -> Self {
+    pub fn new(returns: mpsc::Receiver<Return>, acks: bool) -> Self {
+        let acknowledgers = acks.then(HashMap::new);
         let (ports, sources, seekers) = Default::default();
-        Self { ports, sources, seekers, returns, awaited: 0, commands: None }
+        Self { ports, sources, seekers, returns, awaited: 0, commands: None, acknowledgers }
     }
 
-    /// Lets it write to its ports. Without this it never does.
+    /// Lets it write commands to its ports.
     pub fn take_commands(&mut self) -> mpsc::Sender<Outgoing> {
         let (sender, commands) = mpsc::channel();
         self.commands = Some(commands);
@@ -123,6 +126,16 @@ impl Listener {
         }
     }
 
+    /// This is done here, since a mote does not wait for a slow disk.
+    fn acknowledge(&mut self, at: usize, bytes: &[u8]) {
+        let Some(all) = &mut self.acknowledgers else { return };
+        let acks = all.entry(self.sources[at]).or_default().answer(bytes);
+        if !acks.is_empty() {
+            // The next read says whether the port is gone.
+            let _ = self.ports[at].send(&acks);
+        }
+    }
+
     fn take_returns(&mut self, clock: Clock) -> Vec<Entry> {
         let mut entries = Vec::new();
         while let Ok(news) = self.returns.try_recv() {
@@ -144,12 +157,15 @@ impl Listener {
         match self.ports[at].read() {
             Ok(bytes) if bytes.is_empty() => None,
             Ok(bytes) => {
-                Some(Entry { time: clock.now(), content: Content::Bytes { source, bytes } })
+                let time = clock.now();
+                self.acknowledge(at, &bytes);
+                Some(Entry { time, content: Content::Bytes { source, bytes } })
             }
             Err(error) => {
                 // While it is held open, an adapter that returns cannot have its name back.
                 self.ports.swap_remove(at);
                 self.sources.swap_remove(at);
+                self.acknowledgers.iter_mut().for_each(|all| drop(all.remove(&source)));
                 self.add(source, None);
                 Some(Control::Closed { source, reason: error.to_string() }.at(clock.now()))
             }

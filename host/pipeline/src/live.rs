@@ -52,8 +52,10 @@ pub struct Capture {
     pub destination: Option<Destination>,
     /// How to decode it.
     pub options: Options,
-    /// Whether a back end's requests go to the motes. If not, nothing is written to a port.
+    /// Whether a back end's requests go to the motes.
     pub steer: bool,
+    /// Whether TinyOS's packets that ask for an ack get one. With neither, nothing is written to a port.
+    pub acks: bool,
     /// Its part in a testbed.
     pub role: Role,
 }

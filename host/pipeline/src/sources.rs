@@ -4,8 +4,8 @@ use crate::listen::Listener;
 use crate::reconnect::{self, Sought};
 use crate::whereabouts::Whereabouts;
 use crate::{Capture, Error, run};
-use motetrace_bridge::Opened;
 use motetrace_bridge::port::{self, Port};
+use motetrace_bridge::{Format, Opened};
 use motetrace_events::{Notice, Severity};
 use motetrace_flash::ports::{self, real_name};
 use motetrace_flash::{Deployment, Remembered, Tap};
@@ -83,9 +83,10 @@ impl Sources {
     pub fn open(&mut self, capture: &Capture) -> Result<Vec<Listener>, Error> {
         let attached = if capture.reconnect { ports::attached() } else { Vec::new() };
         let (mut listeners, mut sought) = (Vec::new(), Vec::new());
+        let acks = capture.acks && matches!(capture.options.format, None | Some(Format::TinyOs2));
         for group in self.ports.chunks(port::AT_ONCE) {
             let (to_listener, returns) = mpsc::channel();
-            listeners.push(Listener::new(returns));
+            listeners.push(Listener::new(returns, acks));
             for Source { opened, .. } in group.iter().filter(|_| capture.reconnect) {
                 let whereabouts = Whereabouts::of(&opened.name, &attached);
                 sought.push(Sought::new(
