@@ -36,6 +36,7 @@ impl Capture {
         tell(view, Severity::Note.notice(format!("waiting for gateways on {address}")))?;
         while !collector.is_ready() && !is_over() {
             collector.exchange(Duration::ZERO);
+            collector.take_early_notices().into_iter().try_for_each(|it| tell(view, it))?;
         }
         if collector.gateways().is_empty() {
             return Err(Error::NoGateway(address.to_string()));

@@ -3,7 +3,8 @@
 use crate::ms;
 use crate::program::Folder;
 use std::fs::File;
-use std::net::TcpListener;
+use std::io::{Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
 
 pub const PASSWORD: &str = "correct-horse";
@@ -76,6 +77,16 @@ impl<'a> Broker<'a> {
 
     pub fn start_again(&mut self) {
         assert!(self.try_start(), "{}", String::from_utf8_lossy(&self.folder.read("log")));
+    }
+
+    /// Sends a short message, as a client with no name and no password.
+    pub fn publish(&self, topic: &str, message: &[u8]) {
+        let mut client = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        client.write_all(b"\x10\x0C\0\x04MQTT\x04\x02\0\0\0\0").unwrap();
+        client.read_exact(&mut [0; 4]).unwrap();
+        let body = [&[0, topic.len() as u8], topic.as_bytes(), message].concat();
+        client.write_all(&[&[0x30, body.len() as u8], &body[..], b"\xE0\0"].concat()).unwrap();
+        client.read_to_end(&mut Vec::new()).unwrap();
     }
 
     pub fn signal(&self, signal: rustix::process::Signal) {

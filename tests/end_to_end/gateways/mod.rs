@@ -175,6 +175,9 @@ fn a_gateway_that_is_given_up_comes_late_with_its_true_times_and_one_that_never_
     let (start, cable) = (std::time::Instant::now(), Cable::new());
     let options = "--gateway-wait 1s --expect g,other -o all.mcap";
     let mut collector = folder.start(&format!("capture {address} {options}"));
+    collector.notice_with("waiting for gateways");
+    broker.publish("lab/new/up", b"MT\x02");
+    collector.notice_with("gateway new speaks version 2");
     let line = format!("capture {} --elf sense.elf -o g.mcap --gateway g", cable.port);
     let mut gateway = folder.start(&format!("{line} --linger 60s --publish {address}"));
     collector.notice_with("capturing g");

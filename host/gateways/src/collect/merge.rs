@@ -64,6 +64,11 @@ impl Merge {
         self.roster.notices.push(notice);
     }
 
+    /// Until a gateway is heard there may never be a run to store them in.
+    pub fn take_early_notices(&mut self) -> Vec<Notice> {
+        if self.peers.is_empty() { std::mem::take(&mut self.roster.notices) } else { Vec::new() }
+    }
+
     pub fn receive(&mut self, name: &str, report: Report, now: Nanos) {
         if !self.peers.contains_key(name) && self.peers.len() < MAX_GATEWAYS {
             let status = report.status;

@@ -123,6 +123,11 @@ impl Collector {
         }
     }
 
+    /// What has happened since the last call, as long as no gateway has been heard.
+    pub fn take_early_notices(&mut self) -> Vec<Notice> {
+        self.merge.take_early_notices()
+    }
+
     /// Whether a gateway has been heard, and the others have had their time.
     pub fn is_ready(&self) -> bool {
         self.merge.has_called_the_roll(&self.expected, self.now())

@@ -238,6 +238,11 @@ impl Peer {
             let help = "its spool was full or damaged, or another collector has emptied it. \
                         Its own capture file has them";
             warn(format!("gateway {name} has lost {missing} batches, which leaves a gap"), help);
+        } else if reading.is_none() && first.run != asked.run && asked.batch == 0 {
+            warn(
+                format!("gateway {name} has lost an earlier run"),
+                "its spool was full or damaged",
+            );
         }
         reading.filter(|reading| reading.run == first.run).unwrap_or_else(|| {
             let was_heard =

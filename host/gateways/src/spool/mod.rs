@@ -34,6 +34,10 @@ pub struct Spool {
     pub dropped: u64,
 }
 
+fn write_mark(mark: &mut File, stored: Position) -> io::Result<()> {
+    mark.rewind().and_then(|()| mark.write_all(&frame(&stored)))
+}
+
 impl Spool {
     /// Opens or makes it, for a new run that begins at about this time.
     pub fn open(folder: &Path, limit: u64, utc_ns: u64) -> Result<Self, Error> {
@@ -57,6 +61,9 @@ impl Spool {
         let latest = segments.last().map(|segment| segment.first).max(stored);
         let run = latest.map_or(0, |latest| latest.run.saturating_add(1)).max(utc_ns);
         let next = Position { run, batch: 0 };
+        let stored = stored.unwrap_or(next);
+        // Otherwise a later run would not know that the oldest batches are gone.
+        write_mark(&mut mark, stored).map_err(failed)?;
         Ok(Self {
             folder: folder.into(),
             limit,
@@ -66,7 +73,7 @@ impl Spool {
             bookmark: None,
             head: Head { start_utc_ns: utc_ns, ..Head::default() },
             next,
-            stored: stored.unwrap_or(next),
+            stored,
             dropped: 0,
         })
     }
@@ -176,7 +183,7 @@ impl Spool {
         }
         self.stored = stored;
         // Without the mark, a later collector only gets some batches that this one had.
-        let _ = self.mark.rewind().and_then(|()| self.mark.write_all(&frame(&stored)));
+        let _ = write_mark(&mut self.mark, stored);
         while self.segments.get(1).is_some_and(|second| second.first <= stored) {
             self.remove_oldest();
         }

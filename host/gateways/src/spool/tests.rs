@@ -28,6 +28,10 @@ fn a_full_spool_loses_its_oldest_and_still_knows_what_they_had_set() {
     let delivery = spool.read(spool.stored, 1, false);
     assert_eq!(delivery.setting, Some(Setting(vec![Record::Node { id: 4 }])));
     assert_eq!(drain(&mut spool).0, Vec::from_iter(delivery.first.batch as i64..=200));
+
+    // The next run's collector can still tell that the start is missing.
+    drop(spool);
+    assert_eq!(Spool::open(folder.path(), 4000, 9).unwrap().stored, Position { run: 1, batch: 0 });
 }
 
 #[test]
