@@ -1,0 +1,80 @@
+//! Where the method of Lee, Kim and Chae, taken as it is written, gives a wrong answer. Each test
+//! first shows the trap, and then the right answer.
+
+use super::slices::table;
+use super::{answers, graph, system};
+use crate::Encoding::{Binary, OneHot};
+use crate::Equivalence::WeakTrace;
+use crate::Graph;
+use crate::lts::Lts;
+
+const OVEN: &str = include_str!("../../../../examples/gas-oven/oven.lts");
+const CYCLE: &str = "CYCLE = (von -> voff -> CYCLE).";
+const CLOSES: &str = "property accept CLOSES = (von -> voff -> CLOSES).";
+
+#[test]
+fn a_bare_property_blocks_the_steps_that_violate_it() {
+    let blocked = graph(&format!("{OVEN} {CYCLE} ||BLOCKED = (FAULTY || CYCLE)@{{von, voff}}."));
+    assert!(blocked.compare(&graph(CYCLE), WeakTrace).unwrap().is_equivalent);
+
+    let watched = format!("{OVEN} ||WATCHED = (FAULTY || SP2)@{{von, voff}}.");
+    assert_eq!(answers(&watched, "SP2")[0].split(' ').next_back(), Some("von"));
+    assert!(system(&watched, None).graph().unwrap().reaches_error());
+}
+
+/// A system of four states in a row, with the codes 00, 01, 11 and 10.
+fn in_gray_code(text: &str) -> Graph {
+    let (graph, code) = (graph(text), [0, 1, 3, 2]);
+    let edges =
+        graph.lts().transitions().map(|(from, it)| (code[from as usize], it.renumbered(&code)));
+    let coded = Lts::over(graph.lts().alphabet.clone()).with(4, edges.collect());
+    Graph { whole: graph.whole.numbered(coded), ..graph }
+}
+
+#[test]
+fn slices_without_their_numbers_lose_the_link_between_bits() {
+    let [one, other] = ["(0,a,0)\n(2,a,2)", "(1,a,1)\n(3,a,3)"]
+        .map(|loops| in_gray_code(&format!("des (0,5,4)\n(0,x,1)\n(1,y,2)\n(2,z,3)\n{loops}")));
+    let unnumbered = |graph: &Graph| {
+        let rows = table(&graph.slices(Binary).unwrap());
+        let sorted = |set: &str| {
+            let mut names = Vec::from_iter(set.split(' ').map(|it| it.replace(['1', '2'], "")));
+            names.sort();
+            names
+        };
+        Vec::from_iter(rows.iter().flat_map(|row| row[3..].split('|').map(sorted)))
+    };
+    assert_eq!(unnumbered(&one), unnumbered(&other));
+
+    for encoding in [OneHot, Binary] {
+        let comparison = one.compare_slices(&other, encoding).unwrap();
+        assert!(!comparison.is_equivalent);
+        assert_eq!(comparison.distinction.unwrap().labels, ["a"]);
+    }
+}
+
+#[test]
+fn the_slices_of_one_behaviour_differ_with_its_code() {
+    let [plain, gray] = [graph, in_gray_code].map(|build| build("P = (a -> b -> c -> d -> P)."));
+    assert_ne!(table(&plain.slices(Binary).unwrap()), table(&gray.slices(Binary).unwrap()));
+
+    for encoding in [OneHot, Binary] {
+        assert!(plain.compare_slices(&gray, encoding).unwrap().is_equivalent);
+    }
+}
+
+#[test]
+fn eliminating_silent_steps_loses_a_deadlock() {
+    let sticks = "VALVE = (von -> (voff -> VALVE | jam -> STOP))\\{jam}.";
+    assert!(graph(sticks).compare(&graph(CYCLE), WeakTrace).unwrap().is_equivalent);
+
+    let text = format!("{sticks} {CLOSES}");
+    assert_eq!(answers(&text, "CLOSES"), ["yes", "yes", "von jam"]);
+    assert_eq!(answers(&text, "deadlock"), ["von jam"]);
+}
+
+#[test]
+fn a_valve_that_never_opens_is_safe_though_it_is_not_equivalent() {
+    let text = format!("SHUT = (idle -> SHUT) + {{von, voff}}. {CLOSES}");
+    assert_eq!(answers(&text, "CLOSES"), ["yes", "lacks von", "yes"]);
+}
