@@ -32,6 +32,8 @@ fn each_kind_of_file_gives_the_same_in_each_encoding_and_with_any_line_ends() {
         ("a.json", MODEL, "mine runs.txt --model a.json --format jsonl", r#""flagged":10"#),
         ("a.jsonl", BASELINE, STATS, r#""before_ns":100000000"#),
         ("a.medl", "// Köln\nalarm a = beat;\n", "check a.medl beats.csv", "3 alarms"),
+        ("a.lts", "// Köln\nP = (beat ->\nP).\n", "lts stats a.lts", "1 state, 1 transition"),
+        ("a.aut", "des (0,1,2)\n(0,\"beat\",1)\n", "lts stats a.aut", "2 states, 1 transition"),
         ("b.pedl", "// Köln\nevent pulse = trace(beat);\n", "check b.medl beats.csv", "3 alarms"),
     ] {
         folder.write(name, text);

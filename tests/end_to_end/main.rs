@@ -25,6 +25,7 @@ mod live;
 mod logging;
 mod logs;
 mod long;
+mod lts;
 mod manual;
 mod mining;
 mod modes;

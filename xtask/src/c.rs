@@ -45,6 +45,9 @@ impl Build {
     /// All examples in C, each with the name that its network file gives to its image.
     pub fn examples() -> Result<Vec<(String, Self)>> {
         let mut all = vec![("recover.elf".into(), Self::recover())];
+        let oven = Self::new("examples/gas-oven/main.c");
+        all.push(("gas-oven-fixed.elf".into(), oven.clone().flag("-DFIXED")));
+        all.push(("gas-oven.elf".into(), oven));
         for name in ["overflow", "wrong-ack", "refill"] {
             all.push((format!("{name}.elf"), Self::case(name, false)?));
             all.push((format!("{name}-fixed.elf"), Self::case(name, true)?));

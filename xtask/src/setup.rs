@@ -45,13 +45,17 @@ pub const BUILD: &[Need] = &[
 /// What the miner is compared with.
 const SVM_TRAIN: Need = need("command -v svm-train", ["libsvm-tools", "libsvm", "", "libsvm"]);
 
+/// The model checker.
+const SPIN: Need = need("command -v spin", ["spin"; 4]);
+
 /// For the benchmarks.
-pub const BENCH: &[Need] = &[SVM_TRAIN];
+pub const BENCH: &[Need] = &[SVM_TRAIN, SPIN];
 
 /// For the tests.
 pub const TEST: &[Need] = &[
     need("python3 -c 'import ensurepip'", ["python3-venv", "python3", "python", "python"]),
     SVM_TRAIN,
+    need("command -v dot", ["graphviz"; 4]),
     need("command -v avrdude", ["avrdude"; 4]),
     need("PATH=$PATH:/usr/sbin:/usr/local/sbin command -v mosquitto", ["mosquitto"; 4]),
     need("command -v openssl", ["openssl"; 4]),

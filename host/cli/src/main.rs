@@ -12,6 +12,7 @@ mod export;
 mod flash;
 mod forwarding;
 mod gateways;
+mod lts;
 mod mine;
 mod new;
 mod options;
@@ -50,6 +51,7 @@ enum Command {
     Check(check::Arguments),
     Stats(stats::Arguments),
     Mine(mine::Arguments),
+    Lts(lts::Arguments),
     Cut(cut::Arguments),
     Export(export::Arguments),
     Report(report::Arguments),
@@ -71,6 +73,7 @@ fn main() -> ExitCode {
         Command::Stats(arguments) => stats::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Mine(arguments) => mine::run(arguments),
+        Command::Lts(arguments) => lts::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Report(arguments) => report::run(arguments),

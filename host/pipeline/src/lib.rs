@@ -7,6 +7,7 @@ mod backlog;
 mod checking;
 mod clock;
 mod collect;
+pub mod conform;
 mod cut;
 mod delays;
 mod draft;

@@ -46,7 +46,7 @@ pub fn mirror(folder: &Folder, path: &str) {
 
 /// Runs a command with JSONL for its output. Its verdict and its exit status must be this one.
 #[track_caller]
-fn expect(folder: &Folder, verdict: &str, line: &str) -> Outcome {
+pub fn expect(folder: &Folder, verdict: &str, line: &str) -> Outcome {
     let outcome = folder.run(&format!("{line} --format jsonl"));
     let statuses = [("holds", 0), ("violated", 1), ("inconclusive", 3)];
     let status = statuses.iter().find(|(name, _)| *name == verdict).unwrap().1;
@@ -57,7 +57,7 @@ fn expect(folder: &Folder, verdict: &str, line: &str) -> Outcome {
 }
 
 /// Each alarm's name and node, as in `pause 1`. One that is uncertain ends with `?`.
-fn alarms(outcome: &Outcome) -> Vec<String> {
+pub fn alarms(outcome: &Outcome) -> Vec<String> {
     let spell = |alarm: &Value| {
         let doubt = if alarm["certain"] == true { "" } else { "?" };
         format!("{} {}{doubt}", alarm["name"].as_str().unwrap(), alarm["node"])
