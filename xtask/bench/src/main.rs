@@ -5,6 +5,7 @@ mod bugs;
 mod check;
 mod firmware;
 mod footprint;
+mod lts;
 mod mine;
 mod page;
 mod ports;
@@ -54,6 +55,8 @@ enum Name {
     Mine,
     /// Where the miner ranks the bugs of three examples, for some minutes
     Bugs,
+    /// Transition systems beside SPIN, for half a minute
+    Lts,
     /// A report of a million events in Chromium, for a minute or two
     Report,
 }
@@ -85,6 +88,7 @@ fn run(arguments: &Arguments) -> xtask::Result {
         Some(Name::Surge) => (surge::measure()?, surge::LIMITS),
         Some(Name::Check) => (check::measure(arguments.keep.as_deref())?, check::LIMITS),
         Some(Name::Mine) => mine::measure(arguments.keep.as_deref())?,
+        Some(Name::Lts) => (lts::measure()?, lts::LIMITS),
         Some(Name::Report) => (page::measure(arguments.keep.as_deref())?, page::LIMITS),
         Some(Name::Bugs) => {
             (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS)
