@@ -48,6 +48,8 @@ fn the_manuals_commands_print_what_it_shows() {
         "examples/overflow",
         "examples/wrong-ack",
         "examples/refill",
+        "examples/gas-oven",
+        "examples/scheduler",
     ];
     examples.iter().for_each(|path| crate::checking::mirror(&folder, path));
     std::fs::create_dir_all(folder.path("target/avr")).unwrap();
@@ -57,15 +59,17 @@ fn the_manuals_commands_print_what_it_shows() {
         folder.copy(&build.run().unwrap(), &format!("target/avr/{name}"));
     }
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|page| page.extension().is_some_and(|it| it == "md"));
     let mut count = 0;
     let readmes = ["."].iter().chain(&examples).map(|at| root.join(at).join("README.md"));
     for page in pages.chain(readmes) {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console\n$ motetrace ").skip(1) {
             let (line, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
-            let outcome = folder.ok(line);
+            let outcome = folder.run(line);
+            let fails = ["verdict: violated", "not equivalent"].iter().any(|it| shown.contains(it));
             assert!(
-                shows(shown, &outcome.out),
+                outcome.status == Some(fails.into()) && shows(shown, &outcome.out),
                 "in {}, `{line}` gives {outcome:#?}",
                 page.display()
             );
