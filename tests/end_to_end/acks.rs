@@ -52,3 +52,15 @@ fn a_live_port_is_forwarded_to_a_command_and_to_tinyos_tools() {
     let live = capture.finish();
     assert_eq!((live.status, live.out.into_bytes()), (Some(0), folder.read("got")));
 }
+
+#[test]
+fn a_client_that_sends_packets_or_greets_wrongly_gets_the_user_a_warning() {
+    let (folder, mote) = (Folder::empty(), Cable::new());
+    let mut capture = folder.start(&format!("capture {} --no-save --forward sf:0", mote.port));
+    let address = capture.address();
+    for (bytes, warning) in [(&b"U \x01\x00"[..], "reach no mote"), (b"T!", "sf1:PORT for 1.x")] {
+        let mut client = TcpStream::connect(&address).unwrap();
+        client.write_all(bytes).unwrap();
+        capture.notice_with(warning);
+    }
+}

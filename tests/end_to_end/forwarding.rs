@@ -113,3 +113,32 @@ fn tinyos_tools_get_the_packets_of_their_version() {
         assert_eq!(run.finish().status, Some(0));
     }
 }
+
+/// Serves these lines of Listen's to a client of 2.x. Gives what that got, and the warnings.
+fn serve(lines: &str, options: &str) -> (Vec<u8>, String) {
+    let folder = Folder::empty();
+    folder.write("a.txt", lines);
+    let mut run = folder.start(&format!("replay a.txt --forward sf:0 {options}"));
+    let (mut client, mut got) = (TcpStream::connect(run.address()).unwrap(), Vec::new());
+    client.write_all(b"U ").unwrap();
+    client.read_to_end(&mut got).unwrap();
+    (got.split_off(2), run.finish().err)
+}
+
+#[test]
+fn tinyos_tools_also_get_the_packets_that_become_lines_or_events() {
+    let lines = "00 ff ff 00 03 02 22 64 61 0a\n00 ff ff 00 03 01 22 06 09\n";
+    let (printed, laid_out) =
+        (b"\x0a\0\xff\xff\0\x03\x02\x22\x64a\n", b"\x09\0\xff\xff\0\x03\x01\x22\x06\x09");
+    assert_eq!(serve(lines, "--layout level=6:x:u8").0, [&printed[..], laid_out].concat());
+}
+
+#[test]
+fn a_serial_forwarder_says_why_its_clients_get_nothing() {
+    for (lines, advice) in
+        [("ff ff 06 7d 01 09\n", "--forward sf1:PORT"), ("booted\n", "--forward tcp:PORT")]
+    {
+        let (got, warnings) = serve(&lines.repeat(2), "");
+        assert_eq!((got.len(), warnings.matches(advice).count()), (0, 1), "{warnings}");
+    }
+}

@@ -165,3 +165,18 @@ fn tinyos_printf_and_plain_text_are_recognised_live() {
         assert_eq!(folder.ok(&format!("replay {program} --format jsonl")).out, live.out);
     }
 }
+
+#[test]
+fn a_run_warns_of_a_pattern_that_matched_nothing_and_names_no_baud_rate_for_a_socket() {
+    let (folder, server) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let (source, pattern) =
+        (format!("tcp://{}", server.local_addr().unwrap()), "--pattern up=^up$");
+    let capture = folder.start(&format!("capture {source} --no-save --no-reconnect {pattern}"));
+    std::io::Write::write_all(&mut server.accept().unwrap().0, b"it is down\nit is down\n")
+        .unwrap();
+    let captured = capture.finish().err;
+    assert!(captured.contains(&format!("capturing {source}; Ctrl-C")), "{captured}");
+    for warnings in [captured, folder.ok(&format!("sim sense.elf --duration 0.1s {pattern}")).err] {
+        assert!(warnings.contains("the pattern `up` matched no line"), "{warnings}");
+    }
+}

@@ -1,6 +1,7 @@
 //! What the host's clock said at each moment of a run.
 
 use crate::{Content, Control, Entry};
+use motetrace_events::nanos;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -29,7 +30,7 @@ impl Calendar {
                 self.start_utc_ns = self.start_utc_ns.or(*start_utc_ns);
             }
             Content::Control(Control::Clock { start_utc_ns, .. }) => {
-                let time_ns = entry.time.as_nanos() as u64;
+                let time_ns = nanos(entry.time);
                 self.add(&[Step { time_ns, start_utc_ns: *start_utc_ns }]);
             }
             Content::Control(Control::Index(index)) => self.add(&index.steps),
@@ -59,7 +60,7 @@ impl Calendar {
 
     /// What the clock showed at this time of the run.
     pub fn utc_ns(&self, time: Duration) -> Option<u64> {
-        let time_ns = time.as_nanos() as u64;
+        let time_ns = nanos(time);
         let steps = &self.steps[..self.steps.partition_point(|step| step.time_ns <= time_ns)];
         let start = steps.last().map(|step| step.start_utc_ns).or(self.start_utc_ns)?;
         Some(start.saturating_add(time_ns))

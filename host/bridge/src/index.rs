@@ -1,6 +1,7 @@
 //! What a reader must know of a whole run to read only a little of it.
 
 use crate::Step;
+use motetrace_events::nanos;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::time::Duration;
@@ -49,7 +50,7 @@ impl Overdue {
 impl Index {
     /// Notes that an item with the time `time` was given only `now`.
     pub fn note(&mut self, time: Duration, now: Duration) {
-        let (oldest_ns, now) = (time.as_nanos() as u64, now.as_nanos() as u64);
+        let (oldest_ns, now) = (nanos(time), nanos(now));
         let delay_ns = now.saturating_sub(oldest_ns);
         let new = Overdue { from_ns: now, until_ns: now, oldest_ns, delay_ns };
         let all = &mut self.overdue;

@@ -64,6 +64,18 @@ impl Port {
     /// Opens `tcp://HOST:PORT`, `sf://HOST:PORT`, or the serial port with this name, whether or not the system lists it.
     pub fn open(name: &str, baud: u32, reset: Reset) -> Result<Self, Error> {
         let failed = |cause, help| Error { name: name.into(), cause, help };
+        if let Some((scheme, rest)) = name.split_once("://")
+            && (!is_remote(name) || rest.contains('@'))
+        {
+            // What stands before an `@` may be a password.
+            let name = format!("{scheme}://{}", rest.rsplit('@').next().unwrap_or_default());
+            let help = "write tcp://HOST:PORT, sf://HOST:PORT, or for a broker mqtt://USER@HOST/TOPIC or mqtts://";
+            return Err(Error {
+                name,
+                cause: "no source has such an address".into(),
+                help: help.into(),
+            });
+        }
         let wants_reset = reset == Reset::Force;
         if let Some((scheme, address)) = name.split_once("://").filter(|_| is_remote(name)) {
             let help = match scheme {

@@ -65,7 +65,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     crate::tui::check(arguments.tui)?;
-    let options = arguments.decoding.live_options()?;
+    let options = arguments.live.forwarding.adapt(arguments.decoding.live_options()?);
     let reset = match (arguments.reset, arguments.no_reset) {
         (true, _) => Reset::Force,
         (_, true) => Reset::Avoid,

@@ -2,7 +2,7 @@
 
 use clap::{Args, ColorChoice, ValueEnum};
 use motetrace_bridge::{Format, Options};
-use motetrace_events::Node;
+use motetrace_events::{Node, nanos};
 use motetrace_formats::log;
 use motetrace_formats::patterns::Pattern;
 use motetrace_formats::tinyos::Layout;
@@ -131,7 +131,6 @@ impl Decoding {
         };
         let patterns = self.patterns.iter().map(Pattern::to_string).collect();
         let layouts = self.layouts.iter().map(Layout::to_string).collect();
-        let nanos = |time: Duration| time.as_nanos().try_into().unwrap_or(u64::MAX);
         let (wait_ns, radio_delay_ns) = (self.max_wait.map(nanos), self.radio_delay.map(nanos));
         let Self { packets, clock_hz, .. } = *self;
         Options {

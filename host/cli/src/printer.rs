@@ -163,7 +163,7 @@ pub fn status(verdict: Verdict) -> ExitCode {
 
 impl View for Printer {
     fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.forwarder.as_mut().and_then(|it| it.take(output)).iter().for_each(notice);
+        self.forwarder.iter_mut().flat_map(|it| it.take(output)).for_each(|it| notice(&it));
         self.failed |= matches!(output, Output::Notice(it) if it.severity == Severity::Error);
         if let Some(tui) = self.tui.as_mut().filter(|tui| !tui.screen.is_over()) {
             match output {

@@ -41,7 +41,8 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { inputs, elfs, speed, quiet, forwarding, narrowing, showing, decoding } =
         arguments;
-    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
+    let mut replay = decoding.replay(inputs, elfs, narrowing.bounds());
+    replay.options = forwarding.adapt(replay.options);
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);
     let patience = if speed.is_some() { Patience::Start } else { Patience::All };

@@ -74,8 +74,10 @@ struct Flashing {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { elf, sim, board, duration, bin, profile, flashing, showing, .. } = arguments;
-    let (destination, options) =
-        (arguments.saving.destination(), arguments.decoding.live_options()?);
+    let (destination, options) = (
+        arguments.saving.destination(),
+        arguments.live.forwarding.adapt(arguments.decoding.live_options()?),
+    );
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
     let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;

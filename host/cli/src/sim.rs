@@ -56,7 +56,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     crate::tui::check(arguments.tui)?;
-    let options = arguments.decoding.live_options()?;
+    let options = arguments.live.forwarding.adapt(arguments.decoding.live_options()?);
     let pace = match (arguments.pty, arguments.realtime || arguments.tui) {
         (true, _) => Pace::Pty { wait: arguments.wait },
         (false, true) => Pace::RealTime,

@@ -116,3 +116,20 @@ pub struct Outline {
     /// How many nodes had items.
     pub nodes: usize,
 }
+
+impl Outline {
+    /// Takes the run's next fact.
+    pub fn learn(&mut self, fact: &Fact) {
+        match fact {
+            Fact::Run(beginning) => self.beginning = beginning.clone(),
+            Fact::Unit(unit) if !self.units.contains(unit) => self.units.push(*unit),
+            Fact::Node { node, lossless } => self.members.push((node.clone(), *lossless)),
+            _ => {}
+        }
+    }
+
+    /// The run's one clock, if it counts cycles and all its motes have the same.
+    pub fn clock_hz(&self) -> Option<u32> {
+        if let [Unit::Cycle { hz }] = self.units[..] { Some(hz) } else { None }
+    }
+}

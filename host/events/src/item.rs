@@ -1,4 +1,5 @@
 use crate::Node;
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -167,6 +168,22 @@ pub struct Gap {
     pub place: Place,
 }
 
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause = match self.place {
+            Place::Mote => "ring full on the mote",
+            Place::Link => "on the link",
+            Place::BeforeFirstFrame => "sent before the first frame that arrived",
+            Place::Unreadable => "unreadable in the file",
+        };
+        match self.lost {
+            None => write!(f, "lost an unknown number of records ({cause})"),
+            Some(1) => write!(f, "lost 1 record ({cause})"),
+            Some(count) => write!(f, "lost {count} records ({cause})"),
+        }
+    }
+}
+
 /// Where records went missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -191,4 +208,14 @@ pub struct Boot {
     pub firmware: Option<u32>,
     /// What reset the chip, as far as it says.
     pub causes: Vec<&'static str>,
+}
+
+impl fmt::Display for Boot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "boot {}{}", self.number, if self.inferred { " (number inferred)" } else { "" })?;
+        if !self.causes.is_empty() {
+            write!(f, " after {}", self.causes.join(" and "))?;
+        }
+        self.firmware.map_or(Ok(()), |identity| write!(f, ", firmware {identity:08x}"))
+    }
 }

@@ -9,6 +9,7 @@ mod item;
 mod node;
 mod request;
 mod summary;
+mod time;
 mod vitals;
 
 pub use anomaly::{
@@ -21,6 +22,7 @@ pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point
 pub use node::Node;
 pub use request::{Request, Step};
 pub use summary::{NodeTotals, Summary};
+pub use time::{duration, nanos, signed_nanos};
 pub use vitals::{Drift, Gauge, NodeVitals, Vitals};
 
 /// What a run gives its viewer.

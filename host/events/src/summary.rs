@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 pub struct Summary {
     /// When it began, unless it was simulated or read from a log.
     pub start: Option<SystemTime>,
-    /// When it ended, if a log says so.
+    /// When it ended, unless it is a log that does not say so, or several runs.
     pub end: Option<Duration>,
     /// By node.
     pub nodes: BTreeMap<Node, NodeTotals>,
@@ -17,7 +17,7 @@ pub struct Summary {
     pub undecoded_frames: u64,
     /// Frames that came again by radio, and were left out.
     pub duplicate_frames: u64,
-    /// Where just one run was replayed.
+    /// Where there was just one run.
     pub outline: Option<Box<Outline>>,
 }
 

@@ -1,5 +1,6 @@
 //! A value, in the types that other tools have.
 
+pub use motetrace_events::signed_nanos as nanos;
 use motetrace_events::{Node, Value};
 use std::fmt;
 use std::time::Duration;
@@ -20,11 +21,6 @@ pub enum Cell {
     Text(String),
     #[prost(bytes, tag = "7")]
     Bytes(Vec<u8>),
-}
-
-/// Readers count time in a signed number.
-pub fn nanos(time: Duration) -> i64 {
-    time.as_nanos().try_into().unwrap_or(i64::MAX)
 }
 
 impl Cell {

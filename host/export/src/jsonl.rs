@@ -1,18 +1,21 @@
-//! Our JSONL. The rows wait in a file, since the run's outline comes before them.
+//! Our JSONL, row by row as the run is read.
 
 use crate::cell::Cell;
-use crate::outline::{Outliner, Remark};
+use crate::outline::{Outliner, Remark, member_row, run_row};
 use crate::{Error, Sink, Writer};
-use motetrace_events::{Alarm, Item, Notice, Progress, Report, Summary};
+use motetrace_events::{Alarm, Fact, Item, Notice, Outline, Progress, Report, Summary, Unit};
 use motetrace_formats::jsonl;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, Write};
 
 pub struct Jsonl<'a> {
     output: Sink<'a>,
-    spool: BufWriter<File>,
     outliner: Outliner,
-    has_begun: bool,
+    /// Of the first run.
+    outline: Outline,
+    /// Once the first row has been written, how many of the outline's units have.
+    written_units: Option<usize>,
+    has_outline: bool,
+    runs: u32,
 }
 
 fn write_remark(output: &mut impl Write, remark: &Remark) -> io::Result<()> {
@@ -27,9 +30,25 @@ fn write_remark(output: &mut impl Write, remark: &Remark) -> io::Result<()> {
 }
 
 impl<'a> Jsonl<'a> {
-    pub fn new(output: Sink<'a>, spool: File) -> Self {
-        let spool = BufWriter::with_capacity(64 * 1024, spool);
-        Self { output, spool, outliner: Outliner::default(), has_begun: false }
+    pub fn new(output: Sink<'a>) -> Self {
+        let (outliner, outline, written_units, has_outline, runs) = Default::default();
+        Self { output, outliner, outline, written_units, has_outline, runs }
+    }
+
+    /// Writes what has become known of the run. A mote's clock is only once it has been heard.
+    fn catch_up(&mut self) -> io::Result<()> {
+        let Outline { beginning, units, members, .. } = &self.outline;
+        let written = self.written_units.replace(units.len());
+        let hz = |unit: &Unit| if let Unit::Cycle { hz } = *unit { Some(hz) } else { None };
+        let mut clocks = units[written.unwrap_or(0)..].iter().filter_map(hz);
+        if written.is_none()
+            && let Some(run) = run_row(beginning, clocks.next())
+        {
+            self.has_outline = true;
+            let mut rows = [run].into_iter().chain(members.iter().map(member_row));
+            rows.try_for_each(|row| write_remark(&mut self.output, &row))?;
+        }
+        clocks.try_for_each(|hz| writeln!(self.output, r#"{{"kind":"clock","clock_hz":{hz}}}"#))
     }
 }
 
@@ -37,9 +56,18 @@ impl Writer for Jsonl<'_> {
     /// Otherwise a reader would take one run's events for answers to another's.
     fn run(&mut self, _: &str) -> Result<(), Error> {
         self.outliner.run();
-        let is_further = std::mem::replace(&mut self.has_begun, true);
-        let row: &[u8] = if is_further { b"{\"kind\":\"run\"}\n" } else { b"" };
-        self.spool.write_all(row).map_err(Error::Spool)
+        self.runs = self.runs.saturating_add(1);
+        if self.runs > 1 {
+            self.catch_up()?;
+            self.output.write_all(b"{\"kind\":\"run\"}\n")?;
+        }
+        Ok(())
+    }
+
+    fn fact(&mut self, fact: &Fact) {
+        if self.runs <= 1 {
+            self.outline.learn(fact);
+        }
     }
 
     fn progress(&mut self, progress: &Progress) {
@@ -47,33 +75,35 @@ impl Writer for Jsonl<'_> {
     }
 
     fn item(&mut self, item: &Item) -> Result<(), Error> {
+        self.catch_up()?;
         self.outliner.item(item);
-        let mut due = self.outliner.due.drain(..);
-        let written = due.try_for_each(|remark| write_remark(&mut self.spool, &remark));
-        written.and_then(|()| jsonl::item(&mut self.spool, item)).map_err(Error::Spool)
+        self.outliner.due.drain(..).try_for_each(|row| write_remark(&mut self.output, &row))?;
+        Ok(jsonl::item(&mut self.output, item)?)
     }
 
     fn alarm(&mut self, alarm: &Alarm) -> Result<(), Error> {
-        jsonl::alarm(&mut self.spool, alarm).map_err(Error::Spool)
+        self.catch_up()?;
+        Ok(jsonl::alarm(&mut self.output, alarm)?)
+    }
+
+    fn pause(&mut self) -> Result<(), Error> {
+        Ok(self.output.flush()?)
     }
 
     fn finish(
-        self: Box<Self>,
+        mut self: Box<Self>,
         summary: &Summary,
         report: Option<&Report>,
     ) -> Result<Vec<Notice>, Error> {
-        let Self { mut output, spool, outliner, .. } = *self;
-        let [before, after] = outliner.finish(summary).unwrap_or_default();
-        let mut file = spool.into_inner().map_err(|error| Error::Spool(error.into_error()))?;
-        file.rewind().map_err(Error::Spool)?;
-        before.iter().try_for_each(|remark| write_remark(&mut output, remark))?;
-        let mut rows = BufReader::with_capacity(64 * 1024, file);
-        while let bytes @ [_, ..] = rows.fill_buf().map_err(Error::Spool)? {
-            let length = bytes.len();
-            output.write_all(bytes)?;
-            rows.consume(length);
+        self.catch_up()?;
+        let Self { mut output, outliner, outline, has_outline, .. } = *self;
+        let (end, settled) = outliner.end();
+        if let Some([_, after]) = outliner.finish(summary).filter(|_| has_outline) {
+            let mut end = Remark::new("end", None, end);
+            end.about
+                .extend((!outline.beginning.is_log).then(|| ("settled_ns", Cell::time(settled))));
+            after.iter().chain([&end]).try_for_each(|row| write_remark(&mut output, row))?;
         }
-        after.iter().try_for_each(|remark| write_remark(&mut output, remark))?;
         jsonl::summary(&mut output, summary, report, None)?;
         Ok(Vec::new())
     }

@@ -9,7 +9,7 @@ mod outline;
 mod perfetto;
 mod table;
 
-use motetrace_events::{Alarm, Item, Notice, Progress, Report, Summary};
+use motetrace_events::{Alarm, Fact, Item, Notice, Progress, Report, Summary};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
@@ -51,6 +51,12 @@ pub trait Writer {
     fn run(&mut self, _name: &str) -> Result<(), Error> {
         Ok(())
     }
+    /// Takes a fact of that run.
+    fn fact(&mut self, _: &Fact) {}
+    /// Nothing more may come for a while.
+    fn pause(&mut self) -> Result<(), Error> {
+        Ok(())
+    }
     /// Time has passed.
     fn progress(&mut self, _: &Progress) {}
     /// Takes an item.
@@ -85,7 +91,7 @@ impl Format {
         matches!(self, Self::Csv | Self::Jsonl)
     }
 
-    /// All but Perfetto ask for an empty file to `spool` the rows in, since what comes before them
+    /// CSV and Parquet ask for an empty file to `spool` the rows in, since what comes before them
     /// is known only at the end.
     pub fn writer<'a>(
         self,
@@ -94,9 +100,7 @@ impl Format {
     ) -> Result<Box<dyn Writer + 'a>, Error> {
         let layout = match self {
             Self::Perfetto => return Ok(Box::new(perfetto::Perfetto::new(output))),
-            Self::Jsonl => {
-                return Ok(Box::new(jsonl::Jsonl::new(output, spool().map_err(Error::Spool)?)));
-            }
+            Self::Jsonl => return Ok(Box::new(jsonl::Jsonl::new(output))),
             Self::Csv => table::Layout::Csv,
             Self::Parquet => table::Layout::Parquet,
         };

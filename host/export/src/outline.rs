@@ -2,7 +2,7 @@
 //! its run: how that began and ended, its clock, and how far each node has vouched for its silence.
 
 use crate::cell::Cell;
-use motetrace_events::{Item, Kind, Node, Progress, Summary, Unit};
+use motetrace_events::{Beginning, Item, Kind, Node, Progress, Summary};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -99,28 +99,37 @@ impl Outliner {
         }
     }
 
+    /// The run's end, and from when items may still have been on their way then.
+    pub fn end(&self) -> (Option<Duration>, Duration) {
+        (self.now, self.released)
+    }
+
     /// The rows before all items and those after them, unless the items tell all.
     pub fn finish(mut self, summary: &Summary) -> Option<[Vec<Remark>; 2]> {
         let outline = summary.outline.as_ref()?;
-        let (beginning, is_captured) = (&outline.beginning, !outline.beginning.is_log);
-        let hz = if let [Unit::Cycle { hz }] = outline.units[..] { Some(hz) } else { None };
-        if !is_captured && hz.is_none() {
-            return None;
-        }
-        let mut run = Remark::new("run", None, Some(beginning.time));
+        let mut run = run_row(&outline.beginning, outline.clock_hz())?;
         run.details.extend(self.now.map(|end| ("until_ns", Cell::time(end))));
-        run.about =
-            vec![("captured", Cell::Bool(is_captured)), ("midway", Cell::Bool(beginning.midway))];
+        let is_captured = !outline.beginning.is_log;
         run.about.extend(is_captured.then(|| ("settled_ns", Cell::time(self.released))));
-        run.about.extend(hz.map(|hz| ("clock_hz", Cell::integer(hz))));
         let has_all = summary.nodes.len() == outline.nodes;
         let is_kept = |node: &Node| has_all || summary.nodes.contains_key(node);
-        let members = outline.members.iter().filter(|it| is_kept(&it.0)).map(|(node, lossless)| {
-            let about = vec![("lossless", Cell::Bool(*lossless))];
-            Remark { about, ..Remark::new("member", Some(node), None) }
-        });
+        let members = outline.members.iter().filter(|it| is_kept(&it.0)).map(member_row);
         let voices = self.voices.iter_mut().filter(|(node, _)| is_kept(node));
         self.due.extend(voices.filter_map(|(node, voice)| voice.write(node)));
         Some([[run].into_iter().chain(members).collect(), self.due])
     }
+}
+
+/// What is known of a run at its start. A log needs that row only if it counts cycles.
+pub fn run_row(beginning: &Beginning, hz: Option<u32>) -> Option<Remark> {
+    let mut run = Remark::new("run", None, Some(beginning.time));
+    run.about =
+        vec![("captured", Cell::Bool(!beginning.is_log)), ("midway", Cell::Bool(beginning.midway))];
+    run.about.extend(hz.map(|hz| ("clock_hz", Cell::integer(hz))));
+    (!beginning.is_log || hz.is_some()).then_some(run)
+}
+
+pub fn member_row((node, lossless): &(Node, bool)) -> Remark {
+    let about = vec![("lossless", Cell::Bool(*lossless))];
+    Remark { about, ..Remark::new("member", Some(node), None) }
 }

@@ -4,7 +4,7 @@ use motetrace_events::{Item, Kind, Node, Notice, Severity};
 use regex::Regex;
 
 /// Lets through what matches any of its nodes and any of its names. An empty list matches all.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
     nodes: Vec<(Node, bool)>,
     names: Vec<(String, Regex, bool)>,

@@ -2,7 +2,7 @@
 
 use crate::Hex;
 use crate::pen::{BOLD, DIM, PLAIN, Pen, RED, Style, YELLOW};
-use motetrace_events::{Boot, Event, Gap, Item, Kind, Node, Phase, Place, Point, Summary, Value};
+use motetrace_events::{Event, Item, Kind, Node, Phase, Point, Summary, Value};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -63,11 +63,11 @@ impl Listing {
                 None
             }
             Kind::Gap(gap) => {
-                pen.styled(YELLOW, |pen| pen.text(&describe_gap(gap)));
+                pen.styled(YELLOW, |pen| pen.text(&gap.to_string()));
                 None
             }
             Kind::Boot(boot) => {
-                pen.styled(BOLD, |pen| pen.text(&describe_boot(boot)));
+                pen.styled(BOLD, |pen| pen.text(&boot.to_string()));
                 None
             }
         };
@@ -179,28 +179,6 @@ fn style(level: Option<&str>, usual: Style) -> Style {
         Some("trace" | "debug") => PLAIN,
         _ => usual,
     }
-}
-
-fn describe_gap(gap: &Gap) -> String {
-    let amount = gap.lost.map_or("an unknown number of records".into(), |n| counted(n, "record"));
-    let cause = match gap.place {
-        Place::Mote => "ring full on the mote",
-        Place::Link => "on the link",
-        Place::BeforeFirstFrame => "sent before the first frame that arrived",
-        Place::Unreadable => "unreadable in the file",
-    };
-    format!("lost {amount} ({cause})")
-}
-
-fn describe_boot(boot: &Boot) -> String {
-    let inferred = if boot.inferred { " (number inferred)" } else { "" };
-    let firmware = boot.firmware.map(|identity| format!(", firmware {identity:08x}"));
-    let causes = if boot.causes.is_empty() {
-        "".into()
-    } else {
-        format!(" after {}", boot.causes.join(" and "))
-    };
-    format!("boot {}{inferred}{causes}{}", boot.number, firmware.unwrap_or_default())
 }
 
 /// A count and its noun, as in `2 events`.

@@ -39,7 +39,7 @@ impl fmt::Debug for Password {
 impl Password {
     /// The first line of a text that comes from `place`.
     pub fn new(text: &str, place: &str) -> Result<Self, Error> {
-        let line = text.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
+        let line = text.lines().next().unwrap_or_default();
         match line.len() {
             1..=MAX_PASSWORD => Ok(Self(line.into())),
             _ => Err(unusable(Path::new(place), "its first line is no password", PASSWORD)),
@@ -48,8 +48,10 @@ impl Password {
 
     /// The first line of a file.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let text = String::from_utf8(read(path, PASSWORD)?);
-        let text = text.map_err(|_| unusable(path, "it is not UTF-8", PASSWORD))?;
+        let text = read(path, PASSWORD)?;
+        if text.lines().next().is_some_and(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(unusable(path, "it is not UTF-8", PASSWORD));
+        }
         Self::new(&text, &path.display().to_string())
     }
 }
@@ -62,15 +64,15 @@ fn unusable(path: &Path, cause: impl ToString, help: &'static str) -> Error {
     Error::File { path: path.display().to_string(), cause: cause.to_string(), help }
 }
 
-fn read(path: &Path, help: &'static str) -> Result<Vec<u8>, Error> {
+fn read(path: &Path, help: &'static str) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path).and_then(|it| it.take(MAX_FILE).read_to_end(&mut bytes));
-    read.map(|_| bytes).map_err(|cause| unusable(path, cause, help))
+    read.map(|_| motetrace_text::decode(&bytes)).map_err(|cause| unusable(path, cause, help))
 }
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
     let all: Result<Vec<_>, _> =
-        CertificateDer::pem_slice_iter(&read(path, CERTIFICATE)?).collect();
+        CertificateDer::pem_slice_iter(read(path, CERTIFICATE)?.as_bytes()).collect();
     let all = all.ok().filter(|all| !all.is_empty());
     all.ok_or_else(|| unusable(path, "it holds no certificate", CERTIFICATE))
 }
@@ -122,7 +124,7 @@ impl Access {
         };
         let chain = certificates(certificate)?;
         // The parser's own words could quote a line of the key.
-        let key = PrivateKeyDer::from_pem_slice(&read(path, KEY)?)
+        let key = PrivateKeyDer::from_pem_slice(read(path, KEY)?.as_bytes())
             .map_err(|_| unusable(path, "it holds no key that can be read", KEY))?;
         builder.with_client_auth_cert(chain, key).map_err(|cause| match cause {
             rustls::Error::InconsistentKeys(_) => {

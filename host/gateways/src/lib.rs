@@ -21,21 +21,13 @@ pub use collect::{Collecting, Collector};
 pub use error::Error;
 pub use gateway::{Gateway, Publishing, Tap};
 
-use std::time::Duration;
+use motetrace_events::{duration, signed_nanos as nanos};
 
 /// A time on some computer's clock, or a length of time.
 type Nanos = i64;
 
 const MILLISECOND: Nanos = 1_000_000;
 const SECOND: Nanos = 1000 * MILLISECOND;
-
-fn nanos(time: Duration) -> Nanos {
-    time.as_nanos().try_into().unwrap_or(Nanos::MAX)
-}
-
-fn duration(time: Nanos) -> Duration {
-    Duration::from_nanos(time.try_into().unwrap_or(0))
-}
 
 /// Differs from that of any other process.
 fn random() -> u64 {

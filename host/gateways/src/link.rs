@@ -200,7 +200,8 @@ fn explain(error: &ConnectionError) -> Failure {
     match error {
         ConnectionRefused(BadUserNamePassword | NotAuthorized) => failure(
             "it refuses the user or the password",
-            "write USER@ before the host, and pass --password-file or set MOTETRACE_MQTT_PASSWORD",
+            "write USER@ before the host, and pass --password-file or set MOTETRACE_MQTT_PASSWORD. \
+             Spaces at the password's ends count",
             true,
         ),
         ConnectionRefused(ServiceUnavailable) => failure("it is out of service", REACH, false),

@@ -56,7 +56,7 @@ impl BackEnd for BackEnds {
         }
         if let Some(forwarder) = &mut self.forwarder {
             let all = [output].into_iter().chain(&found[known..]);
-            let warnings = Vec::from_iter(all.filter_map(|output| forwarder.take(output)));
+            let warnings = Vec::from_iter(all.flat_map(|output| forwarder.take(output)));
             found.extend(warnings.into_iter().map(Output::from));
         }
     }

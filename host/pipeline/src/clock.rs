@@ -2,6 +2,7 @@
 
 use crate::run::TICK;
 use motetrace_bridge::{Content, Control, Entry};
+use motetrace_events::nanos;
 use std::time::{Duration, SystemTime};
 
 /// Less than this is no step. NTP itself steps from 128 ms on, and slews what is less.
@@ -27,7 +28,7 @@ impl Clock {
 
     /// The clock of a run that began so long before this one's.
     pub fn begun_earlier(self, by: Duration) -> Self {
-        let start_utc_ns = self.start_utc_ns.saturating_sub(by.as_nanos() as u64);
+        let start_utc_ns = self.start_utc_ns.saturating_sub(nanos(by));
         Self { lead: self.lead + by, start_utc_ns, ..self }
     }
 
@@ -38,8 +39,7 @@ impl Clock {
     /// The run's start as the host's clock now has it, unless this thread was held up in asking.
     pub fn present_start_utc_ns(&self) -> Option<u64> {
         let (before, utc_ns, after) = (self.now(), utc_ns(), self.now());
-        (after.saturating_sub(before) < AT_ONCE)
-            .then(|| utc_ns.saturating_sub(before.as_nanos() as u64))
+        (after.saturating_sub(before) < AT_ONCE).then(|| utc_ns.saturating_sub(nanos(before)))
     }
 }
 
@@ -62,7 +62,7 @@ fn uptime() -> Duration {
 }
 
 fn utc_ns() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
+    nanos(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }
 
 /// Makes the ticks, and before one says what has happened to the host's time since the last.

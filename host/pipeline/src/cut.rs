@@ -1,13 +1,16 @@
-//! Copies a window of a run into a finished file of its own. Nothing is decoded.
+//! Copies a window of a run into a finished file of its own. Nothing of a capture is decoded.
 
-use crate::files::{Named, is_introductory};
+use crate::export::{self, Export};
+use crate::files::{CaptureFile, Named, is_introductory};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
-use crate::{Bounds, Draft, Error, parts, run};
+use crate::{Bounds, Draft, Error, Replay, parts, run};
 use motetrace_bridge::capture::{self, Writer};
-use motetrace_bridge::{Calendar, Content, Control, Entry};
+use motetrace_bridge::{Calendar, Content, Control, Entry, Options};
 use motetrace_events::{Notice, Severity};
+use motetrace_export::Format;
+use motetrace_formats::filter::Filter;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,10 +20,8 @@ use std::time::Duration;
 /// What to cut.
 #[derive(Clone, Debug, Default)]
 pub struct Cut {
-    /// A capture or its parts. `-` is standard input.
-    pub inputs: Vec<PathBuf>,
-    /// What to keep.
-    pub bounds: Bounds,
+    /// A capture or its parts, or a log, and what to keep of it.
+    pub replay: Replay,
     /// The new file.
     pub output: PathBuf,
     /// Whether it may replace a file.
@@ -29,7 +30,54 @@ pub struct Cut {
 
 impl Cut {
     /// Writes the file, and gives its size. It appears whole or not at all, also if `stop` is set.
-    pub fn run(&self, tell: &mut dyn FnMut(Notice), stop: &AtomicBool) -> Result<u64, Error> {
+    pub fn run(
+        &self,
+        tell: &mut dyn FnMut(Notice),
+        stop: &AtomicBool,
+    ) -> Result<u64, export::Error> {
+        self.check_output()?;
+        let Replay { inputs, as_captures, options, bounds, .. } = &self.replay;
+        let mut files = stored::expand(inputs);
+        let pipes = files.iter_mut().filter(|file| file.is_pipe() && !bounds.is_all());
+        let _copies = pipes.map(|pipe| self.spool(pipe, stop)).collect::<Result<Vec<_>, _>>()?;
+        let as_captures = *as_captures || files.first().is_some_and(holds_capture);
+        match only(stored::sort(files, as_captures)?)? {
+            Input::Capture(run) if *options != Options::default() => {
+                Err(Error::NotDecoded(run.name()).into())
+            }
+            Input::Capture(run) => Ok(self.capture(run, tell, stop)?),
+            log => self.log(log, tell, stop),
+        }
+    }
+
+    /// A log has no bytes of a mote's for a capture to hold, so its window is exported.
+    fn log(
+        &self,
+        log: Input,
+        tell: &mut dyn FnMut(Notice),
+        stop: &AtomicBool,
+    ) -> Result<u64, export::Error> {
+        let Self { replay, output, overwrite } = self.clone();
+        let named = Format::of(&output).filter(|format| format.is_text());
+        let (format, filter, scripts) =
+            (named.unwrap_or(Format::Jsonl), Filter::default(), Vec::new());
+        let export = Export { replay, filter, checker: None, scripts, format, output, overwrite };
+        let exported =
+            export.write(|_| Ok(vec![log]), tell, stop).map_err(|error| match error {
+                export::Error::Incomplete(name) => Error::Uncut(name).into(),
+                other => other,
+            })?;
+        if named.is_none() {
+            let message =
+                format!("{} is JSONL, since it is cut from no capture", self.output.display());
+            let help =
+                "motetrace reads it by any name. For other tools, end the name with .jsonl or .csv";
+            tell(Severity::Warning.notice(message).help(help));
+        }
+        Ok(exported.bytes.unwrap_or(0))
+    }
+
+    fn check_output(&self) -> Result<(), Error> {
         let name = self.output.display().to_string();
         if self.output == Path::new("-") {
             return Err(Error::ToOutput);
@@ -40,17 +88,26 @@ impl Cut {
         } else if self.output.exists() && !self.overwrite {
             return Err(Error::Exists(name));
         }
+        Ok(())
+    }
+
+    fn capture(
+        &self,
+        mut run: StoredRun,
+        tell: &mut dyn FnMut(Notice),
+        stop: &AtomicBool,
+    ) -> Result<u64, Error> {
+        if run.parts[0].preamble.is_empty() {
+            return Err(Error::Read(run.name(), capture::Error::Foreign));
+        }
+        let (name, bounds) = (self.output.display().to_string(), self.replay.bounds);
         let draft = self.draft()?;
-        let mut files = stored::expand(&self.inputs);
-        let pipes = files.iter_mut().filter(|file| file.is_pipe() && !self.bounds.is_all());
-        let _copies = pipes.map(|pipe| self.spool(pipe, stop)).collect::<Result<Vec<_>, _>>()?;
-        let mut run = only_run(files)?;
         let (file, writer, time) = (draft.file(), None, Duration::ZERO);
         let (preamble, calendar) = Default::default();
         let mut copy = Copy { file, name: &name, preamble, calendar, writer, time, tell, stop };
-        match run.parts.len() == 1 && run.blanks.is_empty() && self.bounds.is_all() {
+        match run.parts.len() == 1 && run.blanks.is_empty() && bounds.is_all() {
             true => copy.whole(&mut run)?,
-            false => copy.window(&mut run, self.bounds)?,
+            false => copy.window(&mut run, bounds)?,
         }
         copy.finish()?;
         draft.keep(self.overwrite).map_err(|error| Error::Create(name, error))
@@ -74,16 +131,20 @@ impl Cut {
     }
 }
 
-fn only_run(files: Vec<Named>) -> Result<StoredRun, Error> {
-    // A capture's first bytes may be damaged, and what is no capture has no preamble.
-    let runs = stored::sort(files, true)?.into_iter().map(|input| match input {
-        Input::Capture(run) if !run.parts[0].preamble.is_empty() => Ok(run),
-        Input::Capture(run) => Err(Error::Read(run.name(), capture::Error::Foreign)),
-        Input::Other(file, _) => Err(file.unreadable(capture::Error::Foreign)),
-    });
-    <[_; 1]>::try_from(runs.collect::<Result<Vec<_>, _>>()?)
-        .map(|[run]| run)
-        .map_err(|runs| Error::SeveralRuns(runs.iter().map(StoredRun::name).collect()))
+/// Even one whose first bytes are damaged, which a cut mends. A log is not searched for one.
+fn holds_capture(file: &Named) -> bool {
+    let open = || CaptureFile::new(file.clone(), file.unpack()?);
+    file.name.contains(".mcap") && !file.is_pipe() && open().is_ok_and(|it| !it.preamble.is_empty())
+}
+
+fn only(inputs: Vec<Input>) -> Result<Input, Error> {
+    let name = |input: &Input| match input {
+        Input::Capture(run) => run.name(),
+        Input::Other(file, _) => file.name.clone(),
+    };
+    <[_; 1]>::try_from(inputs)
+        .map(|[input]| input)
+        .map_err(|inputs| Error::SeveralRuns(inputs.iter().map(name).collect()))
 }
 
 fn go_on(stop: &AtomicBool) -> Result<(), Error> {

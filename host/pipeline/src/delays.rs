@@ -4,6 +4,7 @@
 
 use crate::Network;
 use motetrace_bridge::{Control, RADIO_DELAY, SERIAL_DELAY};
+use motetrace_events::nanos;
 use motetrace_sim_messages::Plan;
 
 /// The decoder allows for an adapter's latency timer up to this.
@@ -36,14 +37,14 @@ pub fn nodes(network: &Network) -> impl Iterator<Item = Control> {
 
 pub fn on_cables(plan: &Plan) -> Option<u64> {
     let latency = plan.motes.iter().map(|mote| mote.latency_ns).max()?;
-    (latency > USUAL_LATENCY_NS).then(|| latency + SERIAL_DELAY.as_nanos() as u64)
+    (latency > USUAL_LATENCY_NS).then(|| latency + nanos(SERIAL_DELAY))
 }
 
 /// No route is longer than one through all nodes.
 pub fn by_radio(plan: &Plan) -> Option<u64> {
     let links = plan.topology.links.iter().map(|link| link.quality).chain(plan.topology.everyone);
     let slowest = links.map(|quality| quality.delay_ns).max().filter(|&delay| delay > 0)?;
-    Some(slowest * plan.motes.len().saturating_sub(1) as u64 + RADIO_DELAY.as_nanos() as u64)
+    Some(slowest * plan.motes.len().saturating_sub(1) as u64 + nanos(RADIO_DELAY))
 }
 
 pub fn traces_by_radio(network: &Network) -> bool {

@@ -35,6 +35,16 @@ pub enum Error {
     Interrupted,
     #[error("{} are not parts of one run\n  help: cut each by itself", .0.join(" and "))]
     SeveralRuns(Vec<String>),
+    #[error(
+        "{0} is a capture, which is cut without being decoded\n  help: leave out the decoding options, \
+         and give them to whatever reads the cut"
+    )]
+    NotDecoded(String),
+    #[error(
+        "{0} was not written, because of the errors above\n  help: mend those, or get what can be \
+         read with `motetrace replay --format jsonl`"
+    )]
+    Uncut(String),
     #[error("{0} has nothing in that window\n  help: {1}")]
     Outside(String, String),
     #[error(

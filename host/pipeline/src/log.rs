@@ -4,7 +4,7 @@ use crate::files::{Named, Stream};
 use crate::window::{self, Narrowing};
 use crate::{Bound, Bounds, Error, View};
 use motetrace_bridge::{Calendar, Control, Options};
-use motetrace_events::{Beginning, Fact, Output, Severity, Summary};
+use motetrace_events::{Beginning, Fact, Output, Severity, Summary, nanos};
 use motetrace_formats::log::{self, Detection, Format, Log, Settings, Sink, Start};
 use std::io::{self, Cursor, Read};
 use std::ops::{ControlFlow, Range};
@@ -92,7 +92,7 @@ impl<V> Screen<'_, V> {
 impl<V: View> Sink for Screen<'_, V> {
     fn begin(&mut self, start: Start) -> ControlFlow<(), Range<Duration>> {
         let Reading { file, bounds, .. } = self.reading;
-        let start_utc_ns = start.utc.map(|utc| utc.as_nanos() as u64);
+        let start_utc_ns = start.utc.map(nanos);
         let run = Control::Run { start_utc_ns, options: Options::default() };
         self.calendar.follow(&run.at(Duration::ZERO));
         let window = match bounds.resolve(&file.name, &self.calendar, self.length) {

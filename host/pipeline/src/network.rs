@@ -3,6 +3,7 @@
 use crate::{Error, inputs, topology};
 use motetrace_boards::Board;
 use motetrace_bridge::SourceId;
+use motetrace_events::nanos;
 use motetrace_flash::deployment::{File, Section};
 use motetrace_flash::{Deployment, Request};
 use motetrace_image::Image;
@@ -65,7 +66,7 @@ impl Network {
 
     /// What to give the simulator. Without a duration, it runs until it is stopped.
     pub fn plan(&self, seed: u64, duration: Option<Duration>) -> Plan {
-        let duration_ns = duration.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX));
+        let duration_ns = duration.map(nanos);
         let (motes, topology) = (self.motes.clone(), self.topology.clone());
         Plan { seed, duration_ns, motes, topology, awaits_replies: false }
     }

@@ -11,7 +11,7 @@ use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
 use crate::{BackEnd, Error, Through};
 use motetrace_bridge::{Content, Control, Entry, Opened, Options};
-use motetrace_events::{Notice, Output, Severity, Summary};
+use motetrace_events::{Notice, Output, Severity, Summary, nanos};
 use motetrace_gateways::Tap;
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -125,7 +125,7 @@ impl Recorder<'_> {
             // A listener that has ended has no port left.
             self.writers.iter().for_each(|writer| _ = writer.send(command.clone()));
         }
-        self.stored.store(time.as_nanos() as u64, Ordering::Relaxed);
+        self.stored.store(nanos(time), Ordering::Relaxed);
         let tables = self.recall.as_mut().map(|recall| recall.after(time, &mut run.decoder));
         tables.into_iter().flatten().try_for_each(|entry| {
             self.publish(&entry, run).and_then(|()| self.store.record(entry, run))

@@ -36,7 +36,16 @@ pub struct Replay {
 impl Replay {
     /// Reads all inputs.
     pub fn run(&self, view: &mut dyn View) -> Result<Summary, Error> {
-        self.run_with(view, |view| view, |_, _, stream| Ok(Some(stream)))
+        self.read(self.open()?, view)
+    }
+
+    /// Reads inputs that have been opened already, in the place of its own.
+    pub(crate) fn read(&self, inputs: Vec<Input>, view: &mut dyn View) -> Result<Summary, Error> {
+        self.read_with(inputs, view, |view| view, |_, _, stream| Ok(Some(stream)))
+    }
+
+    pub(crate) fn open(&self) -> Result<Vec<Input>, Error> {
+        stored::sort(stored::expand(&self.inputs), self.as_captures)
     }
 
     /// Each input that is no capture is offered first, and read as a run if it is given back.
@@ -46,8 +55,17 @@ impl Replay {
         erase: fn(&mut V) -> &mut dyn View,
         offer: impl Fn(&mut V, &Named, Stream) -> Result<Option<Stream>, Error>,
     ) -> Result<Summary, Error> {
+        self.read_with(self.open()?, view, erase, offer)
+    }
+
+    fn read_with<V: View + ?Sized>(
+        &self,
+        inputs: Vec<Input>,
+        view: &mut V,
+        erase: fn(&mut V) -> &mut dyn View,
+        offer: impl Fn(&mut V, &Named, Stream) -> Result<Option<Stream>, Error>,
+    ) -> Result<Summary, Error> {
         let tables = run::tables(&run::load_images(&self.elfs)?);
-        let inputs = stored::sort(stored::expand(&self.inputs), self.as_captures)?;
         let mut notes = Notes::new(&self.options);
         let summary =
             inputs.into_iter().try_fold(Summary::default(), |so_far, input| match input {

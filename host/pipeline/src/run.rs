@@ -1,6 +1,7 @@
 //! What all runs do: decode entries, and show what comes of them.
 
 use crate::Error;
+use crate::witness::Notes;
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
 use motetrace_events::{Beginning, Fact, Gauge, Notice, Output, Request, Severity, Summary};
 use motetrace_image::Image;
@@ -48,19 +49,25 @@ pub struct Run<'a> {
     /// The earliest time of the items since this was last taken.
     oldest: Option<Duration>,
     gauge: Option<Gauge>,
+    notes: Notes,
 }
 
 impl<'a> Run<'a> {
     pub fn new(options: &Options, so_far: Summary, view: &'a mut dyn View) -> Self {
-        Self { decoder: Decoder::new(options, so_far), gauge: view.gauge(), view, oldest: None }
+        let (decoder, notes) = (Decoder::new(options, so_far), Notes::new(options));
+        Self { decoder, gauge: view.gauge(), view, oldest: None, notes }
     }
 
     pub fn push(&mut self, entry: &Entry) -> Result<(), Error> {
+        if let Content::Control(Control::Run { options, .. }) = &entry.content {
+            self.notes = Notes::new(options);
+        }
         let first = beginning(entry).map(|beginning| Output::Fact(Fact::Run(beginning)));
         let first = first.or(remark(entry).map(Output::from));
         let mut outputs = first.into_iter().chain(self.decoder.push(entry));
         let shown = outputs.try_for_each(|output| {
             self.oldest = self.oldest.into_iter().chain(time(&output)).min();
+            self.notes.take(&output);
             self.view.show(&output)
         });
         drop(outputs);
@@ -82,10 +89,13 @@ impl<'a> Run<'a> {
     }
 
     /// Gives the totals, and the earliest time of the items that were still held back.
-    pub fn finish(self) -> (Result<Summary, Error>, Option<Duration>) {
+    pub fn finish(mut self) -> (Result<Summary, Error>, Option<Duration>) {
         let (outputs, summary) = self.decoder.finish();
+        outputs.iter().for_each(|output| self.notes.take(output));
         let shown = outputs.iter().try_for_each(|output| self.view.show(output));
-        (shown.map(|()| summary).map_err(Error::View), outputs.iter().filter_map(time).min())
+        let summary =
+            shown.map_err(Error::View).and_then(|()| self.notes.finish(summary, self.view));
+        (summary, outputs.iter().filter_map(time).min())
     }
 }
 

@@ -6,7 +6,7 @@ use crate::whereabouts::Whereabouts;
 use crate::{Capture, Error, run};
 use motetrace_bridge::port::{self, Port};
 use motetrace_bridge::{Format, Opened};
-use motetrace_events::{Notice, Severity};
+use motetrace_events::{Notice, Severity, nanos};
 use motetrace_flash::ports::{self, real_name};
 use motetrace_flash::{Deployment, Remembered, Tap};
 use motetrace_image::Image;
@@ -71,8 +71,7 @@ impl Sources {
             let usual_delay =
                 motetrace_bridge::port::is_remote(&port).then_some(LEAST_DELAY_OF_TCP);
             let least_delay = capture.least_delay.or(usual_delay);
-            let least_delay_ns =
-                least_delay.map(|delay| delay.as_nanos().try_into().unwrap_or(u64::MAX));
+            let least_delay_ns = least_delay.map(nanos);
             let opened = Opened { source, name: port, baud: Some(baud), node, least_delay_ns };
             all.ports.push(Source { opened, baud, deployed, is_present: false });
         }
@@ -143,12 +142,13 @@ impl Sources {
         self.ports.iter().filter(|source| !source.is_present).map(|source| &source.opened)
     }
 
-    /// As in `COM3, COM4 at 57600 baud`.
+    /// As in `COM3, COM4 at 57600 baud`. The host sets no rate for a source on the network.
     pub fn describe(&self) -> String {
         let present = Vec::from_iter(self.ports.iter().filter(|source| source.is_present));
-        let groups = present.chunk_by(|a, b| a.baud == b.baud).map(|group| {
-            let names = Vec::from_iter(group.iter().map(|port| &*port.opened.name));
-            format!("{} at {} baud", names.join(", "), group[0].baud)
+        let baud = |it: &Source| (!port::is_remote(&it.opened.name)).then_some(it.baud);
+        let groups = present.chunk_by(|a, b| baud(a) == baud(b)).map(|group| {
+            let names = Vec::from_iter(group.iter().map(|port| &*port.opened.name)).join(", ");
+            baud(group[0]).map_or(names.clone(), |baud| format!("{names} at {baud} baud"))
         });
         Vec::from_iter(groups).join(", ")
     }

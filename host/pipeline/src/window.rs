@@ -2,7 +2,7 @@
 
 use crate::{Bound, Error};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Moment, Step, Window};
-use motetrace_events::{Item, Kind};
+use motetrace_events::{Item, Kind, nanos};
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
@@ -35,7 +35,7 @@ impl Bounds {
             Bound::At(moment) => Ok(moment),
             Bound::BeforeEnd(length) => {
                 let end = end.ok_or_else(|| Error::NoEnd(name.into()))?;
-                Ok(Moment::Offset(end.saturating_sub(length).as_nanos() as u64))
+                Ok(Moment::Offset(nanos(end.saturating_sub(length))))
             }
         };
         let (since, until) =

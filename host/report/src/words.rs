@@ -1,6 +1,6 @@
 //! Counts, times and items, in words.
 
-use motetrace_events::{Boot, Gap, Item, Kind, Node, Phase, Place, Value};
+use motetrace_events::{Item, Kind, Node, Phase, Value};
 use std::time::Duration;
 
 /// So many are named before the rest are only counted.
@@ -68,28 +68,9 @@ pub fn item(item: &Item) -> String {
             let data = hex(packet.bytes.get(packet.header_bytes..).unwrap_or_default());
             format!("packet{} data={data}", String::from_iter(header))
         }
-        Kind::Gap(it) => gap(it),
-        Kind::Boot(it) => boot(it),
+        Kind::Gap(it) => it.to_string(),
+        Kind::Boot(it) => it.to_string(),
     }
-}
-
-fn gap(gap: &Gap) -> String {
-    let amount = gap.lost.map_or("an unknown number of records".into(), |n| counted(n, "record"));
-    let cause = match gap.place {
-        Place::Mote => "ring full on the mote",
-        Place::Link => "on the link",
-        Place::BeforeFirstFrame => "sent before the first frame that arrived",
-        Place::Unreadable => "unreadable in the file",
-    };
-    format!("lost {amount} ({cause})")
-}
-
-fn boot(boot: &Boot) -> String {
-    let inferred = if boot.inferred { " (number inferred)" } else { "" };
-    let causes = (!boot.causes.is_empty()).then(|| format!(" after {}", boot.causes.join(" and ")));
-    let firmware = boot.firmware.map(|identity| format!(", firmware {identity:08x}"));
-    let (causes, firmware) = (causes.unwrap_or_default(), firmware.unwrap_or_default());
-    format!("boot {}{inferred}{causes}{firmware}", boot.number)
 }
 
 #[cfg(test)]

@@ -2,7 +2,9 @@
 
 use crate::spread::{Spread, Sums};
 use foldhash::HashMap;
-use motetrace_events::{Event, Fact, Item, Kind, Node, Origin, Output, Phase, Progress, Unit};
+use motetrace_events::{
+    Event, Fact, Item, Kind, Node, Origin, Output, Phase, Progress, Unit, nanos,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -95,7 +97,7 @@ impl Moment {
 impl Points {
     /// Nothing is measured from one run to the next.
     pub fn end_run(&mut self) {
-        let end = self.now.as_nanos().try_into().unwrap_or(u64::MAX);
+        let end = nanos(self.now);
         for mote in self.motes.values_mut() {
             mote.era += 1;
             let backlog =

@@ -84,3 +84,14 @@ fn an_interrupted_export_leaves_nothing() {
     assert!(outcome.status == Some(2) && outcome.err.contains("interrupted"), "{outcome:?}");
     assert_eq!((folder.path("a.parquet").exists(), drafts(&folder)), (false, 0));
 }
+
+#[test]
+fn jsonl_comes_while_the_input_is_still_open() {
+    let (folder, (reader, mut writer)) = (Folder::empty(), std::io::pipe().unwrap());
+    let mut command = folder.command("export - --from csv --max-wait 0s -o - --format jsonl");
+    let mut running = Running::new(command.stdin(reader));
+    writer.write_all(b"time,event\n1,first\n2,second\n3,third\n").unwrap();
+    running.line_with("first");
+    drop(writer);
+    assert_eq!(running.finish().summary()["events"], 3);
+}

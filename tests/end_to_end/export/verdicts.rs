@@ -107,3 +107,21 @@ fn an_edited_table_loses_neither_an_event_nor_its_outline_unnoticed() {
         assert!(outcome.status == Some(status) && outcome.err.contains(warning), "{outcome:?}");
     }
 }
+
+#[test]
+fn a_clock_that_is_heard_later_is_not_taken_for_the_first() {
+    let folder = Folder::empty();
+    let rows = [
+        r#"{"kind":"run","time_ns":0,"clock_hz":1000}"#,
+        r#"{"kind":"event","node":1,"time_ns":1,"name":"a","args":{}}"#,
+        r#"{"kind":"clock","clock_hz":2000}"#,
+        r#"{"kind":"summary"}"#,
+    ];
+    folder.write("a.jsonl", rows.join("\n"));
+    folder.write("a.medl", "alarm late = a + 5;");
+    assert_eq!(
+        folder.ok("export a.jsonl -o - --format jsonl").column("clock", "clock_hz"),
+        ["2000"]
+    );
+    folder.refuses("check a.medl a.jsonl", &["--clock"]);
+}

@@ -31,6 +31,10 @@ fn each_way_not_to_get_in_has_its_own_message_and_none_shows_the_password() {
     folder.refuses(&format!("capture mqtt://127.0.0.1:{port}/a"), &["with TLS needs mqtts://"]);
     folder.refuses(&format!("capture {secure} {}", cable.port), &["no other source"]);
     folder.refuses(&format!("capture {secure} --baud 9600"), &["--baud is for ports"]);
+    for scheme in ["ssl", "tcp"] {
+        let line = format!("capture {scheme}://lab:{PASSWORD}@127.0.0.1:{port}/a");
+        assert!(!folder.refuses(&line, &["mqtt://USER@HOST/TOPIC"]).err.contains("horse"));
+    }
     broker.kill();
     folder.refuses(&format!("capture {secure} {trusting}"), &["refused", "check that it runs"]);
     assert!(!folder.path("a.mcap").exists() && !folder.path("g.spool").exists());
@@ -53,4 +57,20 @@ fn the_systems_roots_a_password_in_the_environment_and_a_client_certificate_get_
         with.contains("waiting for gateways") && with.contains("no gateway was heard"),
         "{with}"
     );
+}
+
+#[test]
+fn files_that_windows_has_saved_get_in() {
+    let folder = Folder::empty();
+    broker::credentials(&folder);
+    let broker = Broker::new(&folder, TLS);
+    for name in ["password", "ca.pem", "client.pem", "client.key"] {
+        let text = format!("\u{feff}{}", String::from_utf8(folder.read(name)).unwrap());
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        folder.write(&format!("w-{name}"), bytes);
+    }
+    let files =
+        "--password-file w-password --ca-file w-ca.pem --cert w-client.pem --key w-client.key";
+    let line = format!("capture mqtts://lab@127.0.0.1:{}/a --duration 10ms {files}", broker.port);
+    folder.refuses(&line, &["no gateway was heard"]);
 }

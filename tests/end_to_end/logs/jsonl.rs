@@ -93,3 +93,16 @@ fn a_scripts_cycles_need_the_clock() {
     let outcome = folder.run("check a.medl rows --clock 1kHz --format jsonl");
     assert_eq!(outcome.column("alarm", "time_ns"), ["3000000000"]);
 }
+
+#[test]
+fn what_a_run_prints_has_its_clock_and_its_end() {
+    let folder = Folder::new();
+    let live = folder.ok("sim sense.elf --duration 2s --format jsonl");
+    assert_eq!(
+        ["clock_hz", "end_ns"].map(|key| live.summary()[key].clone()),
+        [7_372_800, 2_000_000_000]
+    );
+    folder.write("rows", &live.out);
+    folder.write("a.medl", "alarm a = sample + 73728;");
+    assert_eq!(folder.run("check a.medl rows").status, Some(1));
+}

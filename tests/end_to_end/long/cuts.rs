@@ -66,7 +66,8 @@ fn a_cut_that_fails_leaves_no_file_and_spoils_none() {
     folder.refuses("cut run.mcap -o old.mcap", &["old.mcap exists", "--force"]);
     folder.refuses("cut run.mcap --since 1h -o new.mcap", &["nothing in that window", "600.0 s"]);
     folder.refuses("cut run.mcap sim.mcap -o new.mcap", &["run.mcap and sim.mcap are not parts"]);
-    folder.refuses("cut sense.elf -o new.mcap", &["sense.elf: it is not a capture"]);
+    folder.refuses("cut sense.elf -o new.mcap", &["sense.elf is an ELF file"]);
+    folder.refuses("cut run.mcap --packets -o new.mcap", &["leave out the decoding options"]);
     folder.refuses("cut absent.mcap -o new.mcap", &["cannot read absent.mcap"]);
     folder.refuses("cut run.mcap -o nowhere/new.mcap", &["cannot create nowhere/new.mcap"]);
     folder.refuses("cut run.mcap -o . --force", &["no ordinary file"]);
@@ -75,4 +76,30 @@ fn a_cut_that_fails_leaves_no_file_and_spoils_none() {
     let full = cramped(&folder, "cut run.mcap -o old.mcap --force").finish();
     assert!(full.status == Some(2) && full.err.contains("cannot write old.mcap"), "{full:?}");
     assert_eq!((files(&folder), folder.read("old.mcap")), (before, b"precious".into()));
+}
+
+#[test]
+fn a_cut_of_a_log_replays_as_its_window_did() {
+    let folder = Folder::empty();
+    folder.write("a.log", "00:01.000\tID:4\tearly\n00:02.000\tID:5\tsent\n00:03.000\tID:4\tlate\n");
+    let window = "--since 1.5s --until 2.5s";
+    let expected = folder.ok(&format!("replay a.log {window} --format jsonl")).rows("event");
+    assert_eq!(expected.len(), 1);
+    for (name, is_misnamed) in [("part.jsonl", false), ("part.mcap", true)] {
+        let cut = piped(&folder, "a.log", &format!("cut - {window} -o {name}"));
+        assert_eq!((cut.status, cut.err.contains("is JSONL")), (Some(0), is_misnamed), "{cut:?}");
+        assert_eq!(folder.ok(&format!("replay {name} --format jsonl")).rows("event"), expected);
+    }
+    folder.ok(&format!("cut a.log {window} -o part.csv"));
+    assert!(folder.read("part.csv").starts_with(b"kind,time_ns,"));
+}
+
+#[test]
+fn a_capture_whose_first_bytes_are_damaged_is_not_taken_for_a_log() {
+    let folder = Folder::empty();
+    let live = story::save(&folder, 1000);
+    folder.write("run.mcap", [&[0; 8], &folder.read("run.mcap")[8..]].concat());
+    folder.ok("cut run.mcap --since 190 --until 240 -o part.mcap");
+    let part = folder.ok("replay part.mcap --format jsonl");
+    assert_same(&items(&part.out), &within(&live, 190.0, 240.0), "part.mcap");
 }

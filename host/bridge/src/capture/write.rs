@@ -2,6 +2,7 @@ use super::{Error, MESSAGE_BYTES, PROFILE, VERSION, channel};
 use crate::{Calendar, Content, Entry};
 use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
+use motetrace_events::nanos;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
@@ -105,7 +106,7 @@ impl<W: Write> Writer<W> {
         if self.chunk.channels.insert(channel_id) && self.channels.insert(channel_id) {
             self.declare(channel_id)?;
         }
-        let publish_time = entry.time.as_nanos() as u64;
+        let publish_time = nanos(entry.time);
         // Other tools sort by it, and would shuffle a port's bytes if it went back with the clock.
         let log_time = self.calendar.utc_ns(entry.time).unwrap_or(publish_time).max(self.log_time);
         let header = MessageHeader { channel_id, sequence: self.sequence, log_time, publish_time };

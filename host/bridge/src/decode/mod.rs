@@ -29,7 +29,9 @@ pub use steering::steer_point;
 
 use crate::{Content, Control, Entry, Opened, Options, SourceId};
 use motes::Motes;
-use motetrace_events::{Fact, Node, Output, Progress, Severity, Summary, Vitals};
+use motetrace_events::{
+    Fact, Node, Output, Progress, Severity, Summary, Vitals, duration, signed_nanos as nanos,
+};
 use motetrace_protocol::Identity;
 use probes::Probes;
 use run::Run;
@@ -44,14 +46,6 @@ type Nanos = i64;
 const FIRST_PULSE: Nanos = 1_500_000_000;
 /// Frames that wait for a cable's next hello hold all others up for so long at most.
 const HELLO_PATIENCE: Nanos = 5_000_000_000;
-
-fn nanos(time: Duration) -> Nanos {
-    time.as_nanos().try_into().unwrap_or(Nanos::MAX)
-}
-
-fn duration(time: Nanos) -> Duration {
-    Duration::from_nanos(time.try_into().unwrap_or(0))
-}
 
 /// Only a damaged capture has bytes of a source that was never opened.
 fn source_of<'a>(

@@ -1,5 +1,6 @@
 //! The values in a network file. Each is checked as it is read, so that an error has its place.
 
+use motetrace_events::nanos;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer};
 use std::fmt;
@@ -62,7 +63,7 @@ impl Visitor<'_> for Time {
     fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
         let time = humantime::parse_duration(text)
             .map_err(|error| E::custom(format!("{error}; write a time such as \"1.5s\"")))?;
-        Ok(Self { ns: time.as_nanos().try_into().unwrap_or(u64::MAX) })
+        Ok(Self { ns: nanos(time) })
     }
 }
 

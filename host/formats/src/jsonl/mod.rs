@@ -87,7 +87,7 @@ impl serde_json::ser::Formatter for Inert {
 struct Json<T>(T);
 
 fn nanos(time: Option<Duration>) -> Option<u64> {
-    time.map(|time| time.as_nanos().try_into().unwrap_or(u64::MAX))
+    time.map(motetrace_events::nanos)
 }
 
 fn where_known<M: SerializeMap>(
@@ -212,6 +212,7 @@ impl Serialize for Json<(&Summary, Option<&Report>, Option<&Mined>)> {
         let utc = |start| humantime::format_rfc3339_micros(start).to_string();
         where_known(&mut map, "start_utc", summary.start.map(utc))?;
         where_known(&mut map, "end_ns", nanos(summary.end))?;
+        where_known(&mut map, "clock_hz", summary.outline.as_ref().and_then(|it| it.clock_hz()))?;
         total_fields(&mut map, &summary.total())?;
         map.serialize_entry("damaged_frames", &summary.damaged_frames)?;
         map.serialize_entry("undecoded_frames", &summary.undecoded_frames)?;

@@ -53,6 +53,8 @@ impl Hearing {
         end: u64,
         sink: &mut impl Sink,
     ) -> ControlFlow<()> {
+        // The row that says so comes last.
+        self.settled = timeline.outline.as_ref().map(|it| Duration::from_nanos(it.settled));
         while let Some(voucher) = timeline.outline.as_mut().and_then(|it| it.voucher(until)) {
             let times =
                 [voucher.time, voucher.error, voucher.arrival.min(end), voucher.time.min(end)];

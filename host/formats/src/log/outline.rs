@@ -1,4 +1,4 @@
-//! What an export says of its run besides the items, in its rows `run`, `member` and `heard`.
+//! What an export says of its run besides the items, in its rows `run`, `member`, `heard` and `end`.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

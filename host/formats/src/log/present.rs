@@ -5,7 +5,9 @@ use super::order::Row;
 use super::time::{Scale, UNIX_FROM, ns_to_cycles};
 use super::timeline::Timeline;
 use super::{Sink, Start};
-use motetrace_events::{Event, Fact, Item, Kind, Node, Output, Progress, Severity, Summary, Value};
+use motetrace_events::{
+    Event, Fact, Item, Kind, Node, Output, Progress, Severity, Summary, Value, nanos,
+};
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -26,10 +28,6 @@ pub struct Presenter {
     late: u64,
     /// Only a capture's items need it.
     hearing: Option<Hearing>,
-}
-
-fn nanos(time: Duration) -> u64 {
-    time.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
 fn item(node: Node, kind: Kind) -> Item {

@@ -8,7 +8,7 @@ use super::time::{SECOND, Scale, whole};
 use super::{Error, line, unreadable};
 use crate::patterns;
 use motetrace_events::{
-    Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity, Summary, Unit,
+    Fact, Gap, Kind, Node, Notice, Output, Place, Point, Severity, Summary, Unit, nanos,
 };
 use std::sync::Arc;
 use std::time::Duration;
@@ -97,7 +97,7 @@ impl Timeline {
             unreadable: 0,
             held: 0,
             full: BATCH,
-            max_wait: max_wait.map(|wait| wait.as_nanos().try_into().unwrap_or(u64::MAX)),
+            max_wait: max_wait.map(nanos),
             order: Order::default(),
             cells: Cells::new(),
             nodes: Vec::new(),

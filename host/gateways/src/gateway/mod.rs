@@ -81,7 +81,7 @@ impl Gateway {
     /// A broker that refuses is an error. One that is away is not, since the spool is there for that.
     pub fn open(publishing: &Publishing) -> Result<Self, Error> {
         let Publishing { address, access, name, spool, spool_bytes, .. } = publishing;
-        let utc_ns = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+        let utc_ns = motetrace_events::nanos(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
         let mut outbox = Outbox::new(Spool::open(spool, *spool_bytes, utc_ns)?);
         let link = Link::open(address, access, address.down(name), FIRST_TRY)?;
         let mut note = format!("publishing to {address} as the gateway {name}");

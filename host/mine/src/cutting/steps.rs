@@ -3,9 +3,8 @@
 use crate::corpus::{Nanos, Stream, UNTIMED};
 use crate::names::{Names, Symbol};
 use foldhash::HashMap;
-use motetrace_events::{Fact, Item, Kind, Node, Origin, Output, Point, Progress};
+use motetrace_events::{Fact, Item, Kind, Node, Origin, Output, Point, Progress, nanos};
 use std::sync::Arc;
-use std::time::Duration;
 
 /// Sources share their points, but one that does not must not fill the memory.
 const MAX_REMEMBERED: usize = 1 << 17;
@@ -20,10 +19,6 @@ pub enum Step {
     Quiet(Nanos),
     Gap,
     Boot,
-}
-
-fn nanos(time: Duration) -> Nanos {
-    time.as_nanos().try_into().unwrap_or(UNTIMED)
 }
 
 /// Gives each node of each run a stream, and its items as steps.

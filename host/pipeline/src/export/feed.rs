@@ -1,6 +1,7 @@
 //! The view that hands a run, and a checker's alarms, to a writer.
 
 use super::Exported;
+use crate::stored::Input;
 use crate::{Error, Replay, View};
 use motetrace_check::Checker;
 use motetrace_events::{Fact, Notice, Output, Severity, Summary};
@@ -35,8 +36,8 @@ impl<'a, 'w> Feed<'a, 'w> {
     }
 
     /// Reads all inputs, and ends the check.
-    pub fn read(&mut self, replay: &Replay) -> Result<Summary, Error> {
-        let (summary, mut found) = (replay.run(self)?, Vec::new());
+    pub fn read(&mut self, replay: &Replay, inputs: Vec<Input>) -> Result<Summary, Error> {
+        let (summary, mut found) = (replay.read(inputs, self)?, Vec::new());
         if let Some(mut checker) = self.checker.take() {
             self.outcome.report = checker.finish(&mut found);
             self.outcome.has_failed |= self.outcome.report.is_none();
@@ -53,7 +54,18 @@ impl<'a, 'w> Feed<'a, 'w> {
         std::iter::once(output).chain(&found).try_for_each(|output| self.take(output))?;
         // Only now, since the checker gives a run's last alarms as the next one begins.
         let name = self.next_run.take_if(|_| matches!(output, Output::Fact(Fact::Run(_))));
-        name.map_or(Ok(()), |name| self.writer.run(&name))
+        name.map_or(Ok(()), |name| self.writer.run(&name))?;
+        match output {
+            Output::Fact(Fact::Node { node, .. }) if !self.filter.shows_node(node) => {}
+            Output::Fact(fact) => self.writer.fact(fact),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, failure: motetrace_export::Error) -> io::Error {
+        self.failure.get_or_insert(failure);
+        io::ErrorKind::Other.into()
     }
 
     fn take(&mut self, output: &Output) -> Result<(), motetrace_export::Error> {
@@ -83,14 +95,11 @@ impl View for Feed<'_, '_> {
     }
 
     fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.check_and_take(output).map_err(|failure| {
-            self.failure.get_or_insert(failure);
-            io::ErrorKind::Other.into()
-        })
+        self.check_and_take(output).map_err(|failure| self.fail(failure))
     }
 
     fn pause(&mut self) -> io::Result<()> {
-        Ok(())
+        self.writer.pause().map_err(|failure| self.fail(failure))
     }
 
     fn port(&mut self, _: u16, _: &str) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod feed;
 mod target;
 
 use crate::Replay;
+use crate::stored::Input;
 use feed::Feed;
 use motetrace_check::Checker;
 use motetrace_events::{Notice, Report};
@@ -81,6 +82,16 @@ pub struct Exported {
 impl Export {
     /// Writes the file. It appears whole or not at all, also if `stop` is set.
     pub fn run(self, tell: &mut dyn FnMut(Notice), stop: &AtomicBool) -> Result<Exported, Error> {
+        self.write(Replay::open, tell, stop)
+    }
+
+    /// The inputs are opened only if the output can be.
+    pub(crate) fn write(
+        self,
+        open: impl FnOnce(&Replay) -> Result<Vec<Input>, crate::Error>,
+        tell: &mut dyn FnMut(Notice),
+        stop: &AtomicBool,
+    ) -> Result<Exported, Error> {
         let mut target = Target::open(&self)?;
         let (name, folder) = (target.name.clone(), target.folder.clone());
         let is_draft = target.is_draft();
@@ -100,7 +111,7 @@ impl Export {
         let writer = format.writer(&mut output, || tempfile::tempfile_in(&folder));
         let mut feed = Feed::new(writer.map_err(explain)?, filter, checker, tell, stop);
         let (summary, Feed { writer, filter, failure, mut outcome, tell, .. }) =
-            (feed.read(&replay), feed);
+            (open(&replay).and_then(|inputs| feed.read(&replay, inputs)), feed);
         if let Some(failure) = failure {
             return Err(explain(failure));
         } else if stop.load(Ordering::Relaxed) {

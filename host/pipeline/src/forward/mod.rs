@@ -2,19 +2,20 @@
 
 mod consumer;
 mod outlet;
+mod packets;
 mod target;
 
 pub use target::{Language, Target};
 
 use crate::Error;
 use consumer::Consumer;
-use motetrace_events::{Item, Kind, Notice, Output, Severity};
+use motetrace_events::{Notice, Output, Severity};
 use motetrace_formats::jsonl;
-use motetrace_formats::tinyos::Version;
 use outlet::Outlet;
-use std::io;
+use packets::Tally;
+use std::io::{self, Read};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 /// After a run that cannot wait, consumers have so long to take the rest.
@@ -28,7 +29,10 @@ pub struct Forwarder {
     /// Commands that have stopped reading. How they end is told at the end.
     gone: Vec<Consumer>,
     arrivals: Receiver<Consumer>,
+    /// What the servers' threads have to say.
+    remarks: Receiver<Notice>,
     has_server: bool,
+    packets: Option<Tally>,
     may_wait: bool,
     row: Vec<u8>,
 }
@@ -53,31 +57,50 @@ impl Drop for Client {
     }
 }
 
+/// The ways from a server's threads to the run.
+#[derive(Clone)]
+struct Reception {
+    arrivals: Sender<Consumer>,
+    remarks: SyncSender<Notice>,
+}
+
 /// What a client sends is read and dropped, so that it never blocks.
 fn welcome(
     mut stream: TcpStream,
     language: Language,
-    arrivals: &Sender<Consumer>,
+    Reception { arrivals, remarks }: &Reception,
 ) -> io::Result<u64> {
     stream.set_nodelay(true)?;
+    let name = format!("the client at {}", stream.peer_addr()?);
+    // If too many wait, the run has been told enough.
+    let warn = |what, help| {
+        _ = remarks.try_send(Severity::Warning.notice(format!("{name} {what}")).help(help))
+    };
     if let Language::Packets(version) = language {
-        target::greet(&mut stream, version)?;
+        target::greet(&mut stream, version).inspect_err(|_| {
+            let help =
+                "sf:PORT is for the tools of TinyOS 2.x, sf1:PORT for 1.x, and tcp:PORT for JSONL";
+            warn("has not greeted as this SerialForwarder's clients do, and gets nothing", help);
+        })?;
     }
-    let (name, outlet) = (
-        format!("the client at {}", stream.peer_addr()?),
-        Outlet::new(Client(stream.try_clone()?))?,
-    );
+    let outlet = Outlet::new(Client(stream.try_clone()?))?;
     arrivals
-        .send(Consumer::new(name, language, outlet, None))
+        .send(Consumer::new(name.clone(), language, outlet, None))
         .map_err(|_| io::ErrorKind::BrokenPipe)?;
+    stream.read_exact(&mut [0])?;
+    if language != Language::Jsonl {
+        let help =
+            "to send to motes, let TinyOS's own sf hold the port, and capture sf://HOST:PORT";
+        warn("sends packets, which are dropped and reach no mote", help);
+    }
     io::copy(&mut stream, &mut io::sink())
 }
 
-fn serve(listener: TcpListener, language: Language, arrivals: Sender<Consumer>) {
+fn serve(listener: TcpListener, language: Language, reception: Reception) {
     for stream in listener.incoming() {
-        let arrivals = arrivals.clone();
+        let reception = reception.clone();
         let spawn = |stream| {
-            std::thread::Builder::new().spawn(move || welcome(stream, language, &arrivals))
+            std::thread::Builder::new().spawn(move || welcome(stream, language, &reception))
         };
         // As when no descriptor is left.
         if stream.and_then(spawn).is_err() {
@@ -90,22 +113,21 @@ impl Forwarder {
     /// Listens, and starts the commands. If it `may_wait`, a slow consumer slows the run down and
     /// misses nothing.
     pub fn open(targets: &[Target], may_wait: bool, tell: fn(&Notice)) -> Result<Self, Error> {
-        let (sender, arrivals) = mpsc::channel();
+        let ((arrive, arrivals), (remark, remarks)) =
+            (mpsc::channel(), mpsc::sync_channel(MAX_CONSUMERS));
+        let (reception, packets) =
+            (Reception { arrivals: arrive, remarks: remark }, Tally::of(targets));
         let (consumers, gone, row) = Default::default();
-        let mut forwarder = Self { consumers, gone, arrivals, has_server: false, may_wait, row };
+        let mut forwarder =
+            Self { consumers, gone, arrivals, remarks, has_server: false, packets, may_wait, row };
         for target in targets {
-            let opened = forwarder.add(target, sender.clone(), tell);
+            let opened = forwarder.add(target, reception.clone(), tell);
             opened.map_err(|cause| Error::Forward(target.to_string(), cause))?;
         }
         Ok(forwarder)
     }
 
-    fn add(
-        &mut self,
-        target: &Target,
-        sender: Sender<Consumer>,
-        tell: fn(&Notice),
-    ) -> io::Result<()> {
+    fn add(&mut self, target: &Target, reception: Reception, tell: fn(&Notice)) -> io::Result<()> {
         match *target {
             Target::Command(ref line) => {
                 let mut child = target::start(line)?;
@@ -123,7 +145,7 @@ impl Forwarder {
                 tell(
                     &Severity::Note.notice(format!("serving {what} on {}", listener.local_addr()?)),
                 );
-                std::thread::Builder::new().spawn(move || serve(listener, language, sender))?;
+                std::thread::Builder::new().spawn(move || serve(listener, language, reception))?;
                 self.has_server = true;
             }
         }
@@ -138,8 +160,14 @@ impl Forwarder {
         }
     }
 
-    /// Never waits, unless it was opened so. Gives a warning if a command has stopped reading.
-    pub fn take(&mut self, output: &Output) -> Option<Notice> {
+    /// Never waits, unless it was opened so. Gives what has gone wrong with any consumer.
+    pub fn take(&mut self, output: &Output) -> Vec<Notice> {
+        let unserved = self.packets.as_mut().and_then(|tally| tally.take(output));
+        self.send(output).into_iter().chain(unserved).chain(self.remarks.try_iter()).collect()
+    }
+
+    /// Gives a warning if a command has stopped reading.
+    fn send(&mut self, output: &Output) -> Option<Notice> {
         let room = MAX_CONSUMERS.saturating_sub(self.consumers.len());
         self.consumers.extend(Vec::from_iter(self.arrivals.try_iter()).into_iter().take(room));
         self.row.clear();
@@ -154,7 +182,7 @@ impl Forwarder {
         for consumer in &mut self.consumers {
             match consumer.language {
                 Language::Jsonl => consumer.offer(output, &self.row, self.may_wait),
-                Language::Packets(version) => packet(output, version)
+                Language::Packets(version) => packets::encode(output, version)
                     .into_iter()
                     .for_each(|it| consumer.offer(output, &it, self.may_wait)),
             }
@@ -177,15 +205,11 @@ impl Forwarder {
             consumer.outlet.close();
         }
         let deadline = (!self.may_wait).then(|| Instant::now() + PATIENCE);
-        self.consumers.into_iter().chain(self.gone).flat_map(|it| it.finish(deadline)).collect()
+        let troubles =
+            self.consumers.into_iter().chain(self.gone).flat_map(|it| it.finish(deadline));
+        troubles
+            .chain(self.remarks.try_iter())
+            .chain(self.packets.and_then(Tally::finish))
+            .collect()
     }
-}
-
-/// With its length before it, if it is a packet of this version.
-fn packet(output: &Output, version: Version) -> Option<Vec<u8>> {
-    let Output::Item(Item { kind: Kind::Packet(packet), .. }) = output else { return None };
-    let is_old = !packet.header.is_empty() && packet.header.iter().all(|(name, _)| *name != "src");
-    let length =
-        u8::try_from(packet.bytes.len()).ok().filter(|_| is_old == (version == Version::One))?;
-    Some([&[length], &packet.bytes[..]].concat())
 }

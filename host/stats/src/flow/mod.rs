@@ -9,7 +9,7 @@ pub use ledger::{Delivery, Origin};
 use crate::spread::Sums;
 use foldhash::{HashMap, HashSet};
 use ledger::{Fate, Ledger};
-use motetrace_events::{Event, Item, Kind, Node, Notice, Output, Severity, Value};
+use motetrace_events::{Event, Item, Kind, Node, Notice, Output, Severity, Value, nanos};
 use numbers::Numbers;
 use packet::{Hop, Packet};
 use serde::Serialize;
@@ -85,10 +85,6 @@ pub struct Flows {
     suspected_modulus: Option<u64>,
     /// How many arrived before they started, by more than their error bounds.
     reversed: u64,
-}
-
-fn nanos(time: Duration) -> u64 {
-    time.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
 fn text(value: &Value) -> String {

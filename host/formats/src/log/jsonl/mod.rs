@@ -160,6 +160,10 @@ impl Jsonl {
                 self.has_summary = self.items > 0;
                 Ok(())
             }
+            Some("clock") if into.outline.is_some() && self.hz.is_none() => {
+                outline::further_clock(row, into).map_err(of_fields)
+            }
+            Some("end") if into.outline.is_some() => outline::end(row, into).map_err(of_fields),
             Some(kind @ ("member" | "heard")) if into.outline.is_some() => {
                 let node = row.get("node").and_then(|it| node(it, into));
                 match node.zip(into.outline.as_mut()) {
@@ -196,7 +200,7 @@ impl Jsonl {
     /// Says that the rows are our own.
     fn begin(&self, into: &mut Timeline) {
         into.shape(Scale::Decimal(0), 0, HELD_ROWS);
-        // A script's bare numbers count cycles, and only an outline names their clock.
+        // A script's bare numbers count cycles, and only an outline or a summary names their clock.
         into.unit = self.hz.map(|hz| Unit::Cycle { hz });
         into.order.keeps_ties = true;
         into.state_inexact();
@@ -228,6 +232,7 @@ impl Jsonl {
         self.has_summary = self.items > 0;
         let count = |key| row.get(key).and_then(Json::whole::<u64>).unwrap_or(0);
         into.end = row.get("end_ns").and_then(Json::whole).or(into.end);
+        into.unit = into.unit.or(outline::clock(row).ok().flatten());
         let start = row.string("start_utc").and_then(|start| dates::utc_ns(&start));
         into.stated = Summary {
             start: start.map(|ns| SystemTime::UNIX_EPOCH + Duration::from_nanos(ns)),

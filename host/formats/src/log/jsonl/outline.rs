@@ -4,17 +4,40 @@ use super::object::Object;
 use crate::log::MAX_CLOCK_HZ;
 use crate::log::outline::{Outline, Voucher};
 use crate::log::timeline::Timeline;
-use motetrace_events::{Severity, Unit};
+use motetrace_events::{Fact, Output, Severity, Unit};
 
 /// Reads a `run`. The user's clock counts before the file's. The error is a cause.
 pub fn run(row: &Object, into: &mut Timeline) -> Result<(), String> {
     let (start, end) = (row.whole("time_ns")?.unwrap_or(0), row.whole("until_ns")?);
     let settled = row.whole("settled_ns")?.or(end).unwrap_or(u64::MAX);
-    let hz = row.whole::<u32>("clock_hz")?.filter(|hz| (1..=MAX_CLOCK_HZ).contains(hz));
-    into.unit = into.unit.or(hz.map(|hz| Unit::Cycle { hz }));
+    into.unit = into.unit.or(clock(row)?);
     (into.end, into.is_from_motes) = (end, row.is_true("captured"));
     let outline = into.outline.insert(Outline::default());
     (outline.start, outline.settled, outline.midway) = (start, settled, row.is_true("midway"));
+    Ok(())
+}
+
+/// The row's `clock_hz`. The error is a cause.
+pub fn clock(row: &Object) -> Result<Option<Unit>, String> {
+    let hz = row.whole::<u32>("clock_hz")?.filter(|hz| (1..=MAX_CLOCK_HZ).contains(hz));
+    Ok(hz.map(|hz| Unit::Cycle { hz }))
+}
+
+/// Reads a `clock`, which a mote has beside the run's first. The error is a cause.
+pub fn further_clock(row: &Object, into: &mut Timeline) -> Result<(), String> {
+    match (clock(row)?, into.unit) {
+        (Some(unit), Some(_)) => into.news.push(Output::Fact(Fact::Unit(unit))),
+        (unit, first) => into.unit = first.or(unit),
+    }
+    Ok(())
+}
+
+/// Reads an `end`. The error is a cause.
+pub fn end(row: &Object, into: &mut Timeline) -> Result<(), String> {
+    into.end = row.whole("time_ns")?.or(into.end);
+    if let Some((outline, settled)) = into.outline.as_mut().zip(row.whole("settled_ns")?) {
+        outline.settled = settled;
+    }
     Ok(())
 }
 
