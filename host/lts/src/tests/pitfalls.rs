@@ -8,17 +8,19 @@ use crate::Equivalence::WeakTrace;
 use crate::Graph;
 use crate::lts::Lts;
 
-const OVEN: &str = include_str!("../../../../examples/gas-oven/oven.lts");
+/// The gas oven's controller, which leaves the valve open if the gas does not ignite.
+const FAULTY: &str = "FAULTY = (con -> von -> LIT | coff -> FAULTY),
+    LIT = (flame -> {coff, noflame} -> voff -> FAULTY | noflame -> FAULTY).";
 const CYCLE: &str = "CYCLE = (von -> voff -> CYCLE).";
 const CLOSES: &str = "property accept CLOSES = (von -> voff -> CLOSES).";
 
 #[test]
 fn a_bare_property_blocks_the_steps_that_violate_it() {
-    let blocked = graph(&format!("{OVEN} {CYCLE} ||BLOCKED = (FAULTY || CYCLE)@{{von, voff}}."));
+    let blocked = graph(&format!("{FAULTY} {CYCLE} ||BLOCKED = (FAULTY || CYCLE)@{{von, voff}}."));
     assert!(blocked.compare(&graph(CYCLE), WeakTrace).unwrap().is_equivalent);
 
-    let watched = format!("{OVEN} ||WATCHED = (FAULTY || SP2)@{{von, voff}}.");
-    assert_eq!(answers(&watched, "SP2")[0].split(' ').next_back(), Some("von"));
+    let watched = format!("{FAULTY} {CLOSES} ||WATCHED = (FAULTY || CLOSES)@{{von, voff}}.");
+    assert_eq!(answers(&watched, "CLOSES")[0], "con von noflame con von");
     assert!(system(&watched, None).graph().unwrap().reaches_error());
 }
 

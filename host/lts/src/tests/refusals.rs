@@ -87,8 +87,12 @@ fn what_is_too_large_or_too_deep_is_refused() {
 #[test]
 fn damaged_text_never_panics() {
     let samples = [
-        include_str!("../../../../examples/gas-oven/oven.lts"),
-        include_str!("../../../../examples/scheduler/scheduler.lts"),
+        "V = V0, V0 = (on -> V1), V1 = ({on, off} -> V0). K(F=1) = (on -> if F then K else STOP).
+         ||C = (V || K(0)). never A = on while V@V1 && !K@K. never B = (on -> on -> ACCEPT).
+         property D = D0, accept D0 = (on -> off -> D0). property E = state V@V0 || V@V1.",
+        "const N = 3 range R = 0..N-1 C(I=0) = S[I == 0], S[i:0..1] = (when !i p[I] -> S[1] |
+         when i p[(I+1)%N] -> S[0]). interface T(K=1) = (p[K+1] -> p[0] -> T).
+         ||RING = (forall[i:R] C(i) || forall[k:1..N-2] T(k)).",
         "set S = {a, b} Q(I=0) = (q[I] -> END). minimal P = (S -> Q(#S); P)\\{b}.
          ||C = (x:P || {x,y}::Q)/{z/x.a}<<{z}@{z}. progress G[i:0..1] = if {z} then {x.q[i]}",
         "des ( 0 , 4 , 3 )\n( 0 , \"a\" , 1 )\n( 1 , i , 2 )\n( 2 , ERROR , 2 )\n( 1 , b , 0 )",
