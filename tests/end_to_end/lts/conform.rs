@@ -1,8 +1,9 @@
 //! Following runs that are written by hand: nodes, arguments, gaps and boots.
 
 use crate::checking::{alarms, expect};
-use crate::program::{Folder, Outcome};
+use crate::program::{Folder, Outcome, Running};
 use serde_json::{Value, json};
+use std::io::Write;
 
 const CYCLE: &str = "P = (a -> b -> c -> d -> P).";
 
@@ -107,4 +108,17 @@ fn later_events_decide_which_transition_was_covered() {
     let covered = |run| follow(model, run, "", "holds").column("transition", "covered");
     assert_eq!(covered("1a"), ["perhaps", "perhaps", "no", "no"]);
     assert_eq!(covered("1a 1c"), ["no", "yes", "no", "yes"]);
+}
+
+#[test]
+fn a_run_that_is_piped_in_is_judged_before_it_ends() {
+    let folder = Folder::new();
+    folder.write("a.lts", "P = (sample -> STOP).");
+    let rows = folder.ok("sim sense.elf --duration 1.1s --format jsonl").out;
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let mut command = folder.command("lts conform a.lts - --max-wait 0s --fail-fast");
+    let mut conform = Running::new(command.stdin(reader));
+    writer.write_all(&rows.as_bytes()[..rows.find("{\"kind\":\"summary").unwrap()]).unwrap();
+    conform.line_with("ALARM P: sample is forbidden");
+    assert_eq!(conform.finish().status, Some(1));
 }

@@ -74,7 +74,7 @@ fn a_mistake_on_the_command_line_is_refused_with_its_fix() {
         ("check oven.lts --process SP2", ["is a property", "--property"]),
         ("compare oven.lts", ["needs two processes", "--process twice"]),
         ("conform oven.lts a.aut --duration 1s", ["for a live run", "--until"]),
-        ("conform oven.lts mqtt://localhost/a", ["only `capture`", "lts conform MODEL -"]),
+        ("conform oven.lts mqtt://localhost/a", ["only `capture`", "MODEL - --max-wait 0s"]),
     ] {
         folder.refuses(&format!("lts {line}"), &parts);
     }

@@ -82,7 +82,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     ensure!(
         !inputs.iter().any(|input| Address::is_meant(input)),
         "only `capture` connects to a broker\n  help: `motetrace capture BROKER --format jsonl | \
-         motetrace lts conform MODEL -`"
+         motetrace lts conform MODEL - --max-wait 0s`"
     );
     let live = inputs.iter().filter(|input| conform::is_live(input)).count();
     ensure!(
