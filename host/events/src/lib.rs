@@ -10,6 +10,7 @@ mod node;
 mod request;
 mod summary;
 mod time;
+mod verification;
 mod vitals;
 
 pub use anomaly::{
@@ -23,6 +24,7 @@ pub use node::Node;
 pub use request::{Request, Step};
 pub use summary::{NodeTotals, Summary};
 pub use time::{duration, nanos, signed_nanos};
+pub use verification::{Effort, Executed, Mark, Move, Objective, Scenario, Stroke, Verification};
 pub use vitals::{Drift, Gauge, NodeVitals, Vitals};
 
 /// What a run gives its viewer.

@@ -1,0 +1,3 @@
+/** Trace points do nothing in the verifier. */
+configuration MotetraceC {}
+implementation {}

@@ -1,0 +1,3 @@
+interface ReceiveMsg {
+  event TOS_MsgPtr receive(TOS_MsgPtr message);
+}
