@@ -15,7 +15,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let checks = doctor::examine(&Simulator::program(), &motetrace_flash::avrdude_program());
+    let (avrdude, spin) = (motetrace_flash::avrdude_program(), crate::verify::spin_program());
+    let checks =
+        doctor::examine(&Simulator::program(), &avrdude, &spin, &crate::verify::compiler());
     let missing = checks.iter().filter(|check| !check.found && !check.optional).count();
     let mut lines = Vec::new();
     match arguments.format {

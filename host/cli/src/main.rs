@@ -27,6 +27,7 @@ mod signals;
 mod sim;
 mod stats;
 mod tui;
+mod verify;
 mod window;
 
 use clap::Parser;
@@ -52,6 +53,7 @@ enum Command {
     Stats(stats::Arguments),
     Mine(mine::Arguments),
     Lts(lts::Arguments),
+    Verify(verify::Arguments),
     Cut(cut::Arguments),
     Export(export::Arguments),
     Report(report::Arguments),
@@ -74,6 +76,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments),
         Command::Mine(arguments) => mine::run(arguments),
         Command::Lts(arguments) => lts::run(arguments),
+        Command::Verify(arguments) => verify::run(arguments),
         Command::Cut(arguments) => cut::run(arguments),
         Command::Export(arguments) => export::run(arguments),
         Command::Report(arguments) => report::run(arguments),

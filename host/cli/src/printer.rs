@@ -39,13 +39,7 @@ pub struct Printer {
 
 impl Printer {
     pub fn new(showing: &Showing) -> anyhow::Result<Self> {
-        match showing.color {
-            clap::ColorChoice::Auto => {}
-            clap::ColorChoice::Always => ColorChoice::Always.write_global(),
-            clap::ColorChoice::Never => ColorChoice::Never.write_global(),
-        }
-        let colours = showing.format == OutputFormat::Text
-            && AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        let colours = has_colours(showing.color) && showing.format == OutputFormat::Text;
         let output: Box<dyn Write + Send> =
             if colours { Box::new(AutoStream::auto(io::stdout())) } else { Box::new(io::stdout()) };
         Ok(Self {
@@ -151,6 +145,16 @@ impl Printer {
         let verdict = report.map(Report::verdict).unwrap_or_default();
         Ok(if self.failed { crate::FAILED.into() } else { status(verdict) })
     }
+}
+
+/// Makes this the choice for all output, and says what it comes to for standard output.
+pub fn has_colours(choice: clap::ColorChoice) -> bool {
+    match choice {
+        clap::ColorChoice::Auto => {}
+        clap::ColorChoice::Always => ColorChoice::Always.write_global(),
+        clap::ColorChoice::Never => ColorChoice::Never.write_global(),
+    }
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
 pub fn status(verdict: Verdict) -> ExitCode {

@@ -16,6 +16,7 @@ mod pen;
 pub mod sequences;
 pub mod tinyos;
 pub mod unmatched;
+mod verification;
 
 use std::fmt;
 

@@ -45,6 +45,7 @@ mod steering;
 mod store;
 mod stored;
 mod topology;
+pub mod verifying;
 mod whereabouts;
 mod window;
 mod witness;

@@ -37,8 +37,9 @@ const AVR_GCC: [&str; 4] = ["gcc-avr", "avr-gcc", "avr-gcc", "osx-cross/avr/avr-
 const AVR_LIBC: [&str; 4] = ["avr-libc", "avr-libc", "avr-libc", AVR_GCC[3]];
 const ARDUINO: [&str; 4] = ["arduino-builder arduino-core-avr", "", "arduino-cli", "arduino-cli"];
 
-/// Checks all, given the programs that motetrace would start as the simulator and as avrdude.
-pub fn examine(simulator: &Path, avrdude: &str) -> Vec<Check> {
+/// Checks all, given the programs that motetrace would start as the simulator, avrdude, SPIN and the
+/// host's C compiler.
+pub fn examine(simulator: &Path, avrdude: &str, spin: &str, compiler: &str) -> Vec<Check> {
     let manager = MANAGERS.iter().position(|(program, _)| version(program).is_some());
     let or_install = |found: Option<String>, name: &str, packages: [&str; 4]| {
         found.ok_or_else(|| match manager.filter(|&manager| !packages[manager].is_empty()) {
@@ -65,6 +66,8 @@ pub fn examine(simulator: &Path, avrdude: &str) -> Vec<Check> {
         Check { optional: true, ..Check::new("tinyos", "build TinyOS projects", tinyos()) },
         packaged("avrdude", "flash boards", avrdude_version(avrdude), ["avrdude"; 4]),
         Check::new("motetrace-sim", "simulate motes", simulator_answers(simulator)),
+        packaged("spin", "verify nesC", ask(spin, &["-V"]), ["spin", "spin", "", "spin"]),
+        packaged("cc", "verify nesC", version(compiler), ["gcc"; 4]),
     ];
     if cfg!(target_os = "linux") {
         let on_arch = manager.is_some_and(|manager| MANAGERS[manager].0 == "pacman");

@@ -13,6 +13,7 @@ mod recording;
 mod rows;
 mod sections;
 mod sources;
+mod verification;
 mod words;
 
 pub use modules::Module;

@@ -33,6 +33,7 @@ macro_rules! section {
         }
     };
 }
+pub(crate) use section;
 
 impl Recording {
     /// Makes the page.

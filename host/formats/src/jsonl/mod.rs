@@ -2,6 +2,9 @@
 
 mod anomalies;
 mod findings;
+mod verification;
+
+pub use verification::{objective, verification};
 
 use crate::Hex;
 use motetrace_events::{

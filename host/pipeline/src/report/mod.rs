@@ -26,6 +26,8 @@ pub enum Error {
     IsFolder(String),
     #[error("{0} exists, and is no report\n  help: {1}")]
     HoldsOther(String, &'static str),
+    #[error("{0} exists, and is no counterexample\n  help: give -o another name")]
+    HoldsNoRun(String),
     #[error("a terminal cannot show a page\n  help: give -o the name of a file, as in run.html")]
     ToTerminal,
     #[error("{0} is no folder\n  help: give --source the folder that the firmware was built in")]

@@ -54,12 +54,12 @@ impl PageFile {
         !self.is_output() && (self.0.is_file() || !self.0.exists())
     }
 
-    pub(super) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> String {
         self.0.display().to_string()
     }
 
     /// Gives its size, if it is a file.
-    pub(super) fn write(self, page: &Page) -> Result<Option<u64>, crate::Error> {
+    pub(crate) fn write(self, page: &Page) -> Result<Option<u64>, crate::Error> {
         if self.is_output() {
             let mut output = io::BufWriter::new(io::stdout().lock());
             let written = page.write(&mut output).and_then(|()| output.flush());
