@@ -43,6 +43,7 @@ mod surge;
 mod time;
 mod tinyos;
 mod tui;
+mod verifying;
 
 use motetrace_lab::Firmware;
 use std::sync::Arc;

@@ -52,6 +52,9 @@ fn the_manuals_commands_print_what_it_shows() {
         "examples/scheduler",
     ];
     examples.iter().for_each(|path| crate::checking::mirror(&folder, path));
+    ["examples/tally", "examples/needham-schroeder"]
+        .iter()
+        .for_each(|path| crate::checking::mirror(&folder, path));
     std::fs::create_dir_all(folder.path("target/avr")).unwrap();
     folder.copy(&folder.path("sense.elf"), "target/avr/sense.elf");
     folder.copy(&crate::surge::firmware().path, "target/avr/surge.elf");
@@ -67,7 +70,7 @@ fn the_manuals_commands_print_what_it_shows() {
         for block in text.split("```console\n$ motetrace ").skip(1) {
             let (line, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
             let outcome = folder.run(line);
-            let fails = ["verdict: violated", "not equivalent"].iter().any(|it| shown.contains(it));
+            let fails = ["violated", "not equivalent"].iter().any(|it| shown.contains(it));
             assert!(
                 outcome.status == Some(fails.into()) && shows(shown, &outcome.out),
                 "in {}, `{line}` gives {outcome:#?}",

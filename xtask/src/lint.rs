@@ -16,6 +16,7 @@ const C_FLAGS: [(&str, &str); 6] = [
 ];
 const DENY: [&str; 3] = ["--", "-D", "warnings"];
 const PYTHON_TOOLS: &str = "xtask/requirements.txt";
+const RUNTIME: &str = "host/verify/runtime/";
 const PAGE: &str = "host/report/page";
 
 pub fn run() -> Result {
@@ -96,7 +97,8 @@ fn c() -> Result {
     let mut find = Command::new("find");
     find.args(". -name target -prune -o ( -name *.c -o -name *.cpp ) -print".split(' '));
     let files = xtask::output(find.current_dir(root()))?;
-    for file in files.lines().map(|path| path.trim_start_matches("./")) {
+    let files = files.lines().map(|path| path.trim_start_matches("./"));
+    for file in files.filter(|file| !file.starts_with(RUNTIME)) {
         let own = C_FLAGS.iter().filter(|(start, _)| file.starts_with(start));
         let flags = Vec::from_iter(own.flat_map(|(_, flags)| flags.split(' ')));
         c_file(file, &flags)?;
@@ -105,7 +107,24 @@ fn c() -> Result {
             c_file(file, &[&flags[..], &["-DFIXED"]].concat())?;
         }
     }
-    Ok(())
+    runtime()
+}
+
+/// The verifier's C runs on the host, as one unit, with sizes that each model gives it.
+fn runtime() -> Result {
+    let folder = target().join("lint");
+    let sizes = std::fs::read_to_string(root().join("host/verify/templates/sizes.h.in"))?;
+    let parts = sizes.split("{{").map(|part| part.split_once("}}").map_or(part, |it| it.1));
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join("sizes.h"), Vec::from_iter(parts).join("SIZE"))?;
+    let (include, unit) = (format!("-I{}", folder.display()), format!("{RUNTIME}runtime.c"));
+    let mut cc = Command::new("cc");
+    cc.args(["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-DSIZE=300"]);
+    check(cc.args([&include, &unit]).current_dir(root()))?;
+    let mut cppcheck = Command::new("cppcheck");
+    cppcheck.args(["--quiet", "--error-exitcode=1", "--inline-suppr", "-DSIZE=300"]);
+    cppcheck.args(["--enable=warning,performance,portability", &include, &unit]);
+    check(cppcheck.current_dir(root()))
 }
 
 fn c_file(file: &str, flags: &[&str]) -> Result {

@@ -56,6 +56,8 @@ pub const TEST: &[Need] = &[
     need("python3 -c 'import ensurepip'", ["python3-venv", "python3", "python", "python"]),
     SVM_TRAIN,
     need("command -v dot", ["graphviz"; 4]),
+    SPIN,
+    need("command -v cc", ["gcc"; 4]),
     need("command -v avrdude", ["avrdude"; 4]),
     need("PATH=$PATH:/usr/sbin:/usr/local/sbin command -v mosquitto", ["mosquitto"; 4]),
     need("command -v openssl", ["openssl"; 4]),

@@ -41,10 +41,13 @@ fn the_doctor_finds_the_tools_that_these_tests_use() {
 #[test]
 fn the_doctor_names_each_missing_tool_and_this_systems_package() {
     let debian = doctor_with(&[("apt-get", "echo apt")], "");
-    assert_says(&debian, &["install gcc-avr`", "install avr-libc`", "install avrdude`"]);
+    assert_says(
+        &debian,
+        &["install gcc-avr`", "install avr-libc`", "install avrdude`", "install spin`"],
+    );
     assert_says(&debian, &["component add rust-src", "cargo xtask install", "-aG dialout"]);
     assert_says(&doctor_with(&[("pacman", "echo 6")], ""), &["pacman -S avr-gcc`", "-aG uucp"]);
-    assert_eq!(doctor_with(&[], "--format jsonl").summary()["missing"], 8);
+    assert_eq!(doctor_with(&[], "--format jsonl").summary()["missing"], 10);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod release;
 mod report;
 mod surge;
 mod traffic;
+mod verify;
 mod window;
 
 use clap::{Parser, ValueEnum};
@@ -59,6 +60,8 @@ enum Name {
     Lts,
     /// A report of a million events in Chromium, for a minute or two
     Report,
+    /// The verifier's examples, for a minute
+    Verify,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -90,6 +93,7 @@ fn run(arguments: &Arguments) -> xtask::Result {
         Some(Name::Mine) => mine::measure(arguments.keep.as_deref())?,
         Some(Name::Lts) => (lts::measure()?, lts::LIMITS),
         Some(Name::Report) => (page::measure(arguments.keep.as_deref())?, page::LIMITS),
+        Some(Name::Verify) => (verify::measure()?, verify::LIMITS),
         Some(Name::Bugs) => {
             (bugs::measure(arguments.seed, arguments.keep.as_deref())?, bugs::LIMITS)
         }
