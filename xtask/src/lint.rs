@@ -119,10 +119,10 @@ fn runtime() -> Result {
     std::fs::write(folder.join("sizes.h"), Vec::from_iter(parts).join("SIZE"))?;
     let (include, unit) = (format!("-I{}", folder.display()), format!("{RUNTIME}runtime.c"));
     let mut cc = Command::new("cc");
-    cc.args(["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-DSIZE=300"]);
+    cc.args(["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-DSIZE=28"]);
     check(cc.args([&include, &unit]).current_dir(root()))?;
     let mut cppcheck = Command::new("cppcheck");
-    cppcheck.args(["--quiet", "--error-exitcode=1", "--inline-suppr", "-DSIZE=300"]);
+    cppcheck.args(["--quiet", "--error-exitcode=1", "--inline-suppr", "-DSIZE=28"]);
     cppcheck.args(["--enable=warning,performance,portability", &include, &unit]);
     check(cppcheck.current_dir(root()))
 }

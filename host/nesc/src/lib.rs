@@ -15,4 +15,4 @@ pub mod types;
 
 pub use load::{Folder, Loader};
 pub use lower::{Binding, Extractor, Hook, Observation, Observer, Outside, Viewpoint};
-pub use source::{Error, Fault, Files, Position};
+pub use source::{Error, Fault, Files, Position, Span};

@@ -18,6 +18,8 @@ pub struct Program {
     pub records: Vec<Record>,
     /// The functions that are tasks.
     pub tasks: Vec<usize>,
+    /// Where signed arithmetic on constants overflows.
+    pub overflows: Vec<Position>,
 }
 
 /// The function that gives the objects their first values.
@@ -32,6 +34,8 @@ pub struct Object {
     pub of: Type,
     /// Its declaration.
     pub at: Position,
+    /// Whether it has `@persistent()`.
+    pub is_persistent: bool,
 }
 
 /// A function, command, event or task.

@@ -14,6 +14,16 @@ pub struct Position {
     pub(crate) length: u16,
 }
 
+/// Some tokens in a row.
+#[derive(Clone, Debug)]
+pub struct Span {
+    /// Where it begins.
+    pub first: Position,
+    pub(crate) last: Position,
+    /// As the preprocessor has left it.
+    pub(crate) expanded: std::rc::Rc<str>,
+}
+
 /// A mistake in the source, before it is put into words with its line.
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -140,8 +150,14 @@ impl Files {
         self.0.iter().filter(|file| !file.is_model).map(|file| file.lines.len()).sum()
     }
 
-    /// The text from the start of one token to the end of another, on one line.
-    pub fn between(&self, first: Position, last: Position) -> String {
+    /// Its text on one line: as it was written, unless macros are in it.
+    pub fn quote(&self, Span { first, last, expanded }: &Span) -> String {
+        let (written, bare) =
+            (self.between(*first, *last), |text: &str| text.replace(char::is_whitespace, ""));
+        if bare(&written) == bare(expanded) { written } else { expanded.to_string() }
+    }
+
+    fn between(&self, first: Position, last: Position) -> String {
         let lines = (first.line..=last.line).map(|line| {
             let text = self.line(Position { line, ..first });
             let end = usize::from(last.column) + usize::from(last.length);

@@ -89,8 +89,6 @@ pub struct Record {
     pub members: Vec<Member>,
     /// None until it is defined.
     pub size: Option<u32>,
-    /// Whether its members overlap.
-    pub is_union: bool,
 }
 
 /// A member of a [`Record`].
@@ -102,6 +100,8 @@ pub struct Member {
     pub offset: u32,
     /// Its type.
     pub of: Type,
+    /// Whether it is not the first in a union, so that only a designator initialises it.
+    pub is_alternative: bool,
 }
 
 impl From<Integer> for Type {

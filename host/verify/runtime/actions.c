@@ -10,7 +10,10 @@ static int may_strike(const mt_world *world, int fault, int node) {
 static void strike(int node, int fault);
 
 static void boot_all(int unused, int also_unused) {
+    /* Anyone can guess a key that was never set. */
+    const uint8_t zeros[8] = {0};
     (void)unused, (void)also_unused;
+    mt_learn(MT_A_VALUE, MT_KEY_SORT, zeros, sizeof zeros);
     for (int node = 0; node < MT_NODES; node++) {
         mt_preemptions = 0;
         if (!mt_nodes[node].is_hostile) {
@@ -24,7 +27,6 @@ static void boot_all(int unused, int also_unused) {
             mt_tracing = tracing;
             mt_next_facts = facts;
         }
-        mt_take_keys(MT_PUBLIC_KEY);
     }
     for (int node = 0; node < MT_NODES && !mt_goal->times_captures; node++)
         if (!mt_nodes[node].is_hostile && may_strike(&mt_next, MT_CAPTURE, node) && mt_choose(2)) strike(node, MT_CAPTURE);

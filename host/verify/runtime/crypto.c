@@ -91,6 +91,17 @@ int mt_open(const uint8_t *cipher, int length, mt_bytes *key, uint8_t *plain) {
     return 1;
 }
 
+/* Gives 0 if the bytes are no MAC or hash. */
+int mt_look_into_mac(const uint8_t *name, int length, mt_bytes *key, mt_bytes *input) {
+    size_t size;
+    uint32_t number = *term_named(name, length);
+    const uint8_t *term = number ? mt_blob(number, &size) : NULL;
+    if (!term || term[0] == CIPHER_FAMILY) return 0;
+    memcpy(key->at, term + 2, (size_t)(key->length = term[1]));
+    memcpy(input->at, term + 2 + term[1], (size_t)(input->length = (int)size - 2 - term[1]));
+    return 1;
+}
+
 static int decrypt(const mt_bytes *key, mt_bytes *data) {
     mt_bytes sealed_with, fitting;
     if (mt_open(data->at, data->length, &sealed_with, data->at)) {
@@ -142,7 +153,7 @@ V mt_idealised(const mt_ideal *ideal, const V *arguments) {
         if (role == MT_OUT || is_in_place) target = index;
     }
     mt_as_key(&key);
-    int may = !mt_forging || mt_has(MT_A_VALUE, MT_KEY_SORT, key.at, key.length);
+    int may = !mt_forging || mt_has_key(&key);
     if (ideal->operation == MT_DECRYPT) succeeded = decrypt(&key, &data);
     if (ideal->operation == MT_ENCRYPT) mt_seal(&key, data.at, data.length);
     if (ideal->operation == MT_MAC) {

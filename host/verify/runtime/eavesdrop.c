@@ -30,21 +30,33 @@ static int adds_nothing(int sort, const mt_bytes *value) {
     return 1;
 }
 
-/* The bytes from `start` to `end` that no field covers may hold a secret all the same. */
-static void learn_gaps(const mt_field *fields, int count, const uint8_t *payload, int start, int end) {
-    for (int at = start, run = start; at <= end && mt_asks_what_is_known(); at++) {
+/* The bytes from `start` to `end` may hold a secret where no field lies, or across several. */
+static void learn_bytes(const mt_field *fields, int count, const uint8_t *payload, int start, int end) {
+    if (!mt_asks_what_is_known()) return;
+    for (int at = start, run = start; at <= end; at++) {
         int is_covered = at == end;
         for (int index = 0; index < count; index++)
             is_covered |= at >= fields[index].offset && at < fields[index].offset + fields[index].size;
         if (is_covered && at > run) mt_learn(MT_RAW, 0, payload + run, at - run);
         if (is_covered) run = at + 1;
     }
+    if (count > 1) mt_learn(MT_A_RUN, 0, payload + start, end - start);
 }
 
 static void learn_fields(const mt_field *fields, int count, const uint8_t *payload, int start, int end) {
     mt_bytes value;
     for (const mt_field *field = fields; field < fields + count; field += 1 + field->inner) {
-        if (field->offset + field->size > end) continue;
+        const int last = field->offset + field->size;
+        if (last > end) {
+            if (field->offset < end) learn_bytes(NULL, 0, payload, field->offset, end);
+            continue;
+        }
+        if (field->form == MT_SEALED) {
+            uint8_t plain[MT_MAX_PAYLOAD];
+            const int is_sealed = mt_open(payload + field->offset, field->size, &value, plain);
+            mt_remark(is_sealed ? "agrees" : "unsealed", (int)(field - mt_fields));
+            if (!is_sealed) learn_fields(field + 1, field->inner, payload, field->offset, last);
+        }
         mt_get_field(field, payload, &value);
         if (field->form == MT_PLAIN && field->sort == MT_KEY_SORT) mt_as_key(&value);
         if (field->form == MT_SEALED) mt_learn(MT_A_CIPHER, (int)(field - mt_fields), value.at, field->size);
@@ -52,7 +64,7 @@ static void learn_fields(const mt_field *fields, int count, const uint8_t *paylo
         if (field->form == MT_PLAIN && !adds_nothing(field->sort, &value))
             mt_learn(MT_A_VALUE, field->sort, value.at, value.length);
     }
-    learn_gaps(fields, count, payload, start, end);
+    learn_bytes(fields, count, payload, start, end);
 }
 
 /* Opens all that it has a key for, which may give it more keys. */
@@ -66,8 +78,9 @@ static void open_ciphers(void) {
             const mt_field *field = &mt_fields[cipher->sort];
             if (!mt_open(cipher->at, field->size, &key, payload + field->offset)) continue;
             mt_inverse(&key, &inverse);
-            if (mt_has(MT_A_VALUE, MT_KEY_SORT, inverse.at, inverse.length))
-                learn_fields(field + 1, field->inner, payload, field->offset, field->offset + field->size);
+            if (!mt_has_key(&inverse)) continue;
+            mt_learn(MT_A_VALUE, MT_KEY_SORT, inverse.at, inverse.length);
+            learn_fields(field + 1, field->inner, payload, field->offset, field->offset + field->size);
         }
     }
 }
@@ -82,9 +95,7 @@ static void learn_pair(const mt_bytes *first, const mt_bytes *second) {
 /* With MT_OWN_KEY all of this node's keys, and else those that are public. */
 void mt_take_keys(int kind) {
     mt_bytes key, inverse;
-    /* Anyone can guess a key that was never set. */
-    mt_number(0, 0, &key);
-    mt_learn(MT_A_VALUE, MT_KEY_SORT, key.at, key.length);
+    const int before = mt_keys->kind ? mt_count_known(MT_A_VALUE, MT_KEY_SORT) : 0;
     for (const mt_key *it = mt_keys; it->kind; it++) {
         if (it->kind == MT_OWN_KEY && kind != MT_OWN_KEY) continue;
         mt_read_datum(&it->key, &key);
@@ -97,7 +108,7 @@ void mt_take_keys(int kind) {
         learn_pair(&inverse, &key);
         if (kind == MT_OWN_KEY) mt_learn(MT_A_VALUE, MT_KEY_SORT, inverse.at, inverse.length);
     }
-    open_ciphers();
+    if (mt_keys->kind && mt_count_known(MT_A_VALUE, MT_KEY_SORT) != before) open_ciphers();
 }
 
 /* Notes what an honest node has put into the fields that the objective asks about. */
@@ -111,6 +122,7 @@ static void note_secrets(const mt_message *message, const mt_packet *packet) {
         if (field->form == MT_SEALED && !mt_open(at, field->size, &value, at)) index += field->inner;
         if (!asks_for(MT_KNOWS_FIELD, field->label) || field->offset + field->size > packet->length) continue;
         mt_get_field(field, payload, &value);
+        mt_remark("set", 0);
         mt_learn(MT_A_SECRET, field->label, value.at, value.length);
     }
 }
@@ -140,7 +152,7 @@ void mt_overhear(const mt_packet *packet) {
     }
     if (!is_declared) {
         mt_remark("undeclared", packet->type);
-        learn_gaps(NULL, 0, packet->payload, 0, packet->length);
+        learn_bytes(NULL, 0, packet->payload, 0, packet->length);
     }
     open_ciphers();
     if (mt_can_inject()) store(packet);
@@ -155,30 +167,48 @@ static int contains(const mt_entry *entry, const uint8_t *bytes, int length, int
     return 0;
 }
 
-/* `size` of the bytes count. A number may also lie in an array, either way round. */
+/* `size` of the bytes count. A number may also lie among bytes, either way round. */
 static int has_learnt(const uint8_t *bytes, int length, int size) {
-    if (mt_has(MT_A_VALUE, MT_ANY_SORT, bytes, length)) return 1;
-    for (int kind = MT_A_VALUE; kind <= MT_RAW; kind++) {
-        for (const mt_entry *entry = NULL; kind != MT_A_CIPHER && (entry = mt_entry_after(entry, kind, MT_ANY_SORT));) {
-            if (kind == MT_A_VALUE && entry->length == 8 && size < 2) continue;
-            if (contains(entry, bytes, size, 0) || contains(entry, bytes, size, 1)) return 1;
+    mt_bytes key = {length, {0}};
+    memcpy(key.at, bytes, (size_t)length);
+    mt_as_key(&key);
+    if (mt_has(MT_A_VALUE, MT_ANY_SORT, bytes, length) || mt_has_key(&key)) return 1;
+    for (int kind = MT_A_VALUE; kind <= MT_A_RUN; kind++) {
+        /* Two bytes of different fields would match by chance. */
+        if (kind == MT_A_CIPHER || (kind == MT_A_RUN && size <= 2 && length != size)) continue;
+        for (const mt_entry *entry = NULL; (entry = mt_entry_after(entry, kind, MT_ANY_SORT));) {
+            const int is_number = kind == MT_A_VALUE && entry->length == 8;
+            if (is_number && size < 2) continue;
+            if (contains(entry, bytes, size, 0) || (!(is_number && size == 2) && contains(entry, bytes, size, 1))) return 1;
         }
     }
     return 0;
 }
 
-int mt_knows(const mt_fact *fact) {
-    mt_bytes value;
+static int read_secret(const mt_fact *fact, mt_bytes *value) {
     int is_set = 0;
-    if (fact->kind == MT_KNOWS_FIELD) {
-        for (const mt_entry *secret = NULL; (secret = mt_entry_after(secret, MT_A_SECRET, fact->subject));)
-            is_set |= has_learnt(secret->at, secret->length, secret->length);
-        return is_set;
-    }
     mt_visit(fact->node);
-    mt_read_datum(&fact->datum, &value);
-    for (int byte = 0; byte < value.length; byte++) is_set |= value.at[byte];
-    if (is_set && has_learnt(value.at, value.length, fact->datum.size)) return 1;
-    mt_as_key(&value);
-    return is_set && mt_has(MT_A_VALUE, MT_KEY_SORT, value.at, value.length);
+    mt_read_datum(&fact->datum, value);
+    for (int byte = 0; byte < value->length; byte++) is_set |= value->at[byte];
+    return is_set;
+}
+
+/* A secret that has been erased is still one. */
+void mt_note_secrets(void) {
+    mt_bytes value;
+    for (int bit = 0; bit < mt_goal->facts; bit++) {
+        const mt_fact *fact = &mt_facts[mt_goal->first_fact + bit];
+        if (fact->kind != MT_KNOWS || !read_secret(fact, &value)) continue;
+        mt_remark("set", 0);
+        if (fact->subject) mt_learn(MT_A_PAST_SECRET, bit, value.at, value.length);
+    }
+}
+
+int mt_knows(const mt_fact *fact) {
+    const int is_field = fact->kind == MT_KNOWS_FIELD, bit = (int)(fact - mt_facts) - mt_goal->first_fact;
+    mt_bytes value;
+    if (!is_field && !fact->subject) return read_secret(fact, &value) && has_learnt(value.at, value.length, fact->datum.size);
+    for (const mt_entry *it = NULL; (it = mt_entry_after(it, is_field ? MT_A_SECRET : MT_A_PAST_SECRET, is_field ? fact->subject : bit));)
+        if (has_learnt(it->at, it->length, is_field ? it->length : fact->datum.size)) return 1;
+    return 0;
 }

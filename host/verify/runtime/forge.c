@@ -1,6 +1,9 @@
 /* What the intruder sends: packets that it has stored, and those that it can build. */
 #include "runtime.h"
 
+/* An address that no node can have. */
+#define STRANGER 0xFFFE
+
 /* Runs the annotation's expression for a field on this node. One that goes wrong leaves the field as it is. */
 static void compute(const mt_field *field, mt_packet *packet, int is_forging) {
     jmp_buf way_out, *outer = mt_way_out;
@@ -21,6 +24,8 @@ static void compute(const mt_field *field, mt_packet *packet, int is_forging) {
     mt_visit(node);
 }
 
+static void clear(const mt_field *field, mt_packet *packet) { memset(packet->payload + field->offset, 0, (size_t)field->size); }
+
 static void compare(const mt_field *fields, int count, const mt_packet *packet) {
     static uint8_t has_agreed[256];
     mt_bytes key;
@@ -33,7 +38,7 @@ static void compare(const mt_field *fields, int count, const mt_packet *packet) 
             if (mt_open(at, field->size, &key, at)) compare(field + 1, field->inner, &copy);
             continue;
         }
-        mt_put_field(field, copy.payload, NULL, 0);
+        clear(field, &copy);
         compute(field, &copy, 0);
         has_agreed[index] = !memcmp(at, packet->payload + field->offset, (size_t)field->size);
         mt_remark(has_agreed[index] ? "agrees" : "disagrees", index);
@@ -56,7 +61,7 @@ static void put_known(const mt_field *field, mt_packet *packet, const mt_entry *
 static void build_sealed(const mt_field *field, mt_packet *packet, int *mismatches) {
     int keys = mt_count_known(MT_A_VALUE, MT_KEY_SORT), ciphers = mt_count_known(MT_A_CIPHER, MT_ANY_SORT);
     int choice = mt_choose(ciphers + keys + 1);
-    mt_put_field(field, packet->payload, NULL, 0);
+    clear(field, packet);
     if (choice < ciphers) {
         put_known(field, packet, mt_known(MT_A_CIPHER, MT_ANY_SORT, choice));
     } else if (choice < ciphers + keys) {
@@ -86,14 +91,15 @@ static void build(const mt_field *fields, int count, mt_packet *packet, int *mis
         if (field->form != MT_COMPUTED && field->form != MT_FILLED) continue;
         int choice = *mismatches ? mt_choose(2 + mt_count_known(MT_A_TAG, field->sort)) : 0;
         *mismatches -= choice > 0;
-        mt_put_field(field, packet->payload, NULL, 0);
+        clear(field, packet);
         if (choice == 0) compute(field, packet, 1);
         if (choice > 1) put_known(field, packet, mt_known(MT_A_TAG, field->sort, choice - 2));
     }
 }
 
 static void inject(const char *verb, mt_packet *packet) {
-    packet->source = mt_nodes[mt_bound.spoofs_source ? mt_choose(MT_NODES) : 0].id;
+    const int sender = mt_bound.spoofs_source ? mt_choose(MT_NODES + 1) : 0;
+    packet->source = sender < MT_NODES ? mt_nodes[sender].id : STRANGER;
     packet->destination = mt_bound.spoofs_destination && mt_choose(2) ? MT_BROADCAST : mt_nodes[mt_here].id;
     if (mt_bound.injections != MT_UNLIMITED) mt_next.injected++;
     mt_show_packet(verb, -1, mt_here, packet);

@@ -57,8 +57,18 @@ int mt_visit(int node) {
 }
 
 void mt_reset(int node) {
+    static uint8_t before[MT_STATE_END];
+    const int is_reboot = mt_next.node[node] != 0;
+    if (is_reboot) memcpy(before, (mt_visit(node), mt_memory), sizeof before);
     mt_memory = memories[mt_here = node];
     memcpy(mt_memory, first_memory, sizeof first_memory);
+    for (const uint16_t(*object)[3] = mt_objects; is_reboot && **object; object++)
+        if ((*object)[2]) memcpy(mt_memory + **object, before + **object, (*object)[1]);
+    if (is_reboot) {
+        const mt_control *counts = (const mt_control *)(before + MT_DATA_END);
+        memcpy(mt_controls(1)->firings, counts->firings, sizeof counts->firings);
+        mt_controls(1)->fresh = counts->fresh;
+    }
     held[node] = 0;
 }
 
@@ -74,7 +84,8 @@ mt_control *mt_controls(int will_change) {
 }
 
 _Noreturn static void bad_pointer(V address, V reach) {
-    if (address < MT_FIRST_ADDRESS) mt_fail("null", 0, 0);
+    address &= 0xFFFF;
+    if (address < MT_FIRST_ADDRESS) mt_fail("null", address, 0);
     mt_fail(ends[address] ? "beyond" : "wild", starts[address], reach - starts[address]);
 }
 
@@ -98,9 +109,26 @@ static inline V mt_index(V index, V bound) {
     return index;
 }
 
+void mt_check_owner(V address, V size) {
+    const uint8_t *reserved = mt_controls(0)->reserved;
+    V start = reserved[0] | reserved[1] << 8;
+    if (start && address + size > start && address < start + MT_MAX_PAYLOAD) mt_fail("reserved", 0, 0);
+}
+
+static inline V mt_verify_reserve(V payload) {
+    mt_controls(1)->reserved[0] = (uint8_t)payload;
+    mt_controls(1)->reserved[1] = (uint8_t)(payload >> 8);
+    return 0;
+}
+
+static inline uint8_t *reach(V address, V size, int how, int will_change) {
+    if (!(how & MT_IN_MODEL) && mt_line && size > 0) mt_check_owner(address, size);
+    return mt_span(address, size, will_change);
+}
+
 /* The AVR moves one byte at a time, and an interrupt can come between any two. */
-static inline void before_byte(V address, int how) {
-    if (MT_HAS_INTERRUPTS && !(how & MT_IN_MODEL) && !mt_atomic && address < MT_DATA_END) mt_preempt();
+static inline void before_byte(int how) {
+    if (MT_HAS_INTERRUPTS && !(how & MT_IN_MODEL) && !mt_atomic) mt_preempt();
 }
 
 static inline V mt_extend(uint64_t value, int bits, int is_signed) {
@@ -109,10 +137,10 @@ static inline V mt_extend(uint64_t value, int bits, int is_signed) {
 
 static inline V mt_load(V address, int how) {
     int size = how & 15;
-    const uint8_t *at = mt_span(address, size, 0);
+    const uint8_t *at = reach(address, size, how, 0);
     uint64_t value = 0;
     for (int byte = 0; byte < size; byte++) {
-        before_byte(address, how);
+        before_byte(how);
         value |= (uint64_t)at[byte] << 8 * (how & MT_BIG_ENDIAN ? size - 1 - byte : byte);
     }
     return mt_extend(value, 8 * size, how & MT_SIGNED);
@@ -131,9 +159,9 @@ static void show_written(V address, V size, int how) {
 
 static inline V mt_store(V address, int how, V value) {
     int size = how & 15;
-    uint8_t *at = mt_span(address, size, 1);
+    uint8_t *at = reach(address, size, how, 1);
     for (int byte = size - 1; byte >= 0; byte--) {
-        before_byte(address, how);
+        before_byte(how);
         at[byte] = (uint8_t)((uint64_t)value >> 8 * (how & MT_BIG_ENDIAN ? size - 1 - byte : byte));
     }
     if (mt_tracing) show_written(address, size, how);
@@ -152,12 +180,12 @@ static inline V mt_store_bits(V address, int how, int shift, int width, V value)
 }
 
 static inline V mt_memmove(V to, V from, V size, int how) {
-    const uint8_t *source = mt_span(from, size, 0);
-    uint8_t *target = mt_span(to, size, 1);
+    const uint8_t *source = reach(from, size, how, 0);
+    uint8_t *target = reach(to, size, how, 1);
     int is_backward = to > from && to < from + size;
     for (V count = 0; count < size; count++) {
         V byte = is_backward ? size - 1 - count : count;
-        before_byte(to < from ? to : from, how);
+        before_byte(how);
         target[byte] = source[byte];
     }
     if (mt_tracing && size > 0) show_written(to, size, how);
@@ -165,9 +193,9 @@ static inline V mt_memmove(V to, V from, V size, int how) {
 }
 
 static inline V mt_memset(V to, V value, V size, int how) {
-    uint8_t *target = mt_span(to, size, 1);
+    uint8_t *target = reach(to, size, how, 1);
     for (V byte = 0; byte < size; byte++) {
-        before_byte(to, how);
+        before_byte(how);
         target[byte] = (uint8_t)value;
     }
     if (mt_tracing && size > 0) show_written(to, size, how);

@@ -6,7 +6,9 @@
 /* TinyOS 1.x keeps one of its eight slots free. */
 #define QUEUE_OF_TINYOS_1 7
 
-int mt_preemptions, mt_rounds;
+int mt_preemptions, mt_nesting, mt_rounds;
+/* The interrupts that run, outermost first. Others can break into them, as into TinyOS's handlers. */
+static const mt_hook *handlers[MT_HOOKS + 1];
 static int depth;
 
 typedef struct {
@@ -101,25 +103,36 @@ void mt_run_hook(const mt_hook *hook) {
     int is_interrupt = hook->kind == MT_INTERRUPTS;
     if (hook->is_timed && mt_bound.firings >= 0) set_firings(firings() + 1);
     MT_SHOW("@hook %d\n", hook->function);
-    mt_atomic += is_interrupt;
+    if (is_interrupt) handlers[mt_nesting++] = hook;
     mt_call(hook->function, -1, &argument);
-    mt_atomic -= is_interrupt;
-}
-
-void mt_boot(int node) {
-    int fired = mt_next.node[node] ? (mt_visit(node), firings()) : 0;
-    mt_reset(node);
-    set_firings(fired);
-    MT_SHOW("@boot %d\n", node);
-    for (const mt_hook *hook = mt_hooks; hook->kind; hook++)
-        if (hook->kind == MT_BOOTS) mt_run_hook(hook);
-    for (const mt_hook *hook = mt_hooks; hook->kind; hook++)
-        if (hook->is_early && mt_enabled(hook)) mt_run_hook(hook);
-    mt_end_on_node();
+    mt_nesting -= is_interrupt;
 }
 
 static int is_due(const mt_hook *hook, int kind) {
+    for (int level = 0; level < mt_nesting; level++)
+        if (handlers[level] == hook) return 0;
     return hook->kind == kind && !mt_is_held(hook) && mt_enabled(hook);
+}
+
+/* The early event, if the node can do nothing else. */
+static const mt_hook *only_event(void) {
+    const mt_hook *only = NULL;
+    for (const mt_hook *hook = mt_hooks; hook->kind; hook++) {
+        if (hook->kind == MT_BOOTS || !mt_enabled(hook)) continue;
+        if (only || !hook->is_early) return NULL;
+        only = hook;
+    }
+    return mt_controls(0)->queued ? NULL : only;
+}
+
+void mt_boot(int node) {
+    mt_reset(node);
+    MT_SHOW("@boot %d\n", node);
+    for (const mt_hook *hook = mt_hooks; hook->kind; hook++)
+        if (hook->kind == MT_BOOTS) mt_run_hook(hook);
+    const mt_hook *early = only_event();
+    if (early) mt_run_hook(early);
+    mt_end_on_node();
 }
 
 static void resume(int line) {
@@ -149,7 +162,7 @@ void mt_preempt(void) {
 }
 
 void mt_between_statements(void) {
-    if (mt_atomic || !mt_line) return;
+    if (mt_atomic || mt_nesting || !mt_line) return;
     break_in(MT_HAPPENS);
     for (int link = 0; link < MT_REAL_LINKS && mt_preemptions < mt_bound.preemptions; link++) {
         if (mt_links[link][1] != mt_here || !mt_next.link[link][0] || !mt_listens() || !mt_choose(2)) continue;
@@ -174,6 +187,11 @@ static inline V mt_verify_assert(V condition) {
 
 static inline V mt_verify_assume(V condition) {
     if (!condition) longjmp(*mt_way_out, MT_ABANDONED);
+    return 0;
+}
+
+static inline V mt_verify_run_tasks(void) {
+    while (mt_controls(0)->queued) mt_run_task();
     return 0;
 }
 

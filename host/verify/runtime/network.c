@@ -41,6 +41,7 @@ static mt_packet *add_traffic(int kind) {
 
 static inline V mt_verify_send(V destination, V type, V payload, V length) {
     if (length > MT_MAX_PAYLOAD) mt_fail("index", length, MT_MAX_PAYLOAD + 1);
+    if (length > 0) mt_check_owner(payload, length);
     mt_packet *packet = add_traffic(MT_SENT);
     packet->source = mt_nodes[mt_here].id;
     packet->destination = (uint16_t)destination;
@@ -94,7 +95,7 @@ static void transmit(int sender, const mt_packet *packet) {
         if (slot == MT_SLOTS) {
             /* The sender waits, so that no packet goes missing unless a fault takes it. */
             mt_remark("full", link);
-            longjmp(*mt_way_out, MT_ABANDONED);
+            longjmp(*mt_way_out, MT_BLOCKED);
         }
         mt_next.link[link][slot] = number;
         mt_visit(node);
@@ -114,5 +115,5 @@ void mt_end_on_node(void) {
         mt_visit(node);
     }
     mt_outgoing = 0;
-    if (mt_next.captured >> node & 1) mt_take_keys(MT_OWN_KEY);
+    mt_take_keys(mt_next.captured >> node & 1 ? MT_OWN_KEY : MT_PUBLIC_KEY);
 }

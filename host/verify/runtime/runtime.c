@@ -3,6 +3,7 @@
 #include "arithmetic.c"
 #include "blobs.c"
 #include "crypto.c"
+#include "derive.c"
 #include "eavesdrop.c"
 #include "facts.c"
 #include "forge.c"

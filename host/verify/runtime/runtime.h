@@ -38,6 +38,8 @@ typedef struct {
 /* A node's scheduler and counters, which follow its variables in its memory. */
 typedef struct {
     uint8_t queued, queue[MT_QUEUE], firings[2], fresh;
+    /* The address of the payload that the radio is to fill next, or 0. */
+    uint8_t reserved[2];
 } mt_control;
 
 #define MT_STATE_END (MT_DATA_END + (int)sizeof(mt_control))
@@ -93,7 +95,7 @@ typedef struct {
 enum { MT_STATE = 1, MT_CALLED, MT_SENT, MT_RECEIVED, MT_KNOWS, MT_KNOWS_FIELD, MT_IS_CAPTURED, MT_IS_CRASHED };
 
 typedef struct {
-    /* A node of -1 stands for any. */
+    /* A node of -1 stands for any. For MT_KNOWS, the subject says whether earlier values count. */
     int kind, node, subject;
     mt_datum datum;
 } mt_fact;
@@ -126,7 +128,8 @@ enum { MT_NODE_SORT, MT_KEY_SORT };
 
 extern const mt_node mt_nodes[];
 extern const uint8_t mt_links[][2];
-extern const uint16_t mt_objects[][2];
+/* The address and the size of each, and whether it outlasts a reboot. */
+extern const uint16_t mt_objects[][3];
 extern const int mt_tasks[], mt_assumptions[], mt_lines[];
 extern const mt_hook mt_hooks[];
 extern const mt_key mt_keys[];
@@ -169,7 +172,7 @@ extern int mt_next_facts;
 extern const mt_objective *mt_goal;
 /* Where a step that cannot go on returns to. */
 extern jmp_buf *mt_way_out;
-enum { MT_ABANDONED = 1, MT_BROKEN };
+enum { MT_ABANDONED = 1, MT_BROKEN, MT_BLOCKED };
 /* Whether the step is being shown. */
 extern int mt_tracing;
 #define MT_SHOW(...) (mt_tracing ? (void)printf(__VA_ARGS__) : (void)0)
@@ -207,6 +210,7 @@ void mt_lay_out(void);
 void mt_unwind(int top);
 int mt_visit(int node);
 void mt_reset(int node);
+void mt_check_owner(V address, V size);
 void mt_commit(void);
 mt_control *mt_controls(int will_change);
 V mt_local(int size);
@@ -216,7 +220,7 @@ void mt_read_datum(const mt_datum *datum, mt_bytes *value);
 
 /* ---- mote.c ---- */
 
-extern int mt_preemptions, mt_rounds;
+extern int mt_preemptions, mt_nesting, mt_rounds;
 
 int mt_enabled(const mt_hook *hook);
 int mt_is_held(const mt_hook *hook);
@@ -255,11 +259,16 @@ void mt_load_collisions(void);
 void mt_as_key(mt_bytes *key);
 void mt_seal(const mt_bytes *key, uint8_t *data, int length);
 int mt_open(const uint8_t *cipher, int length, mt_bytes *key, uint8_t *plain);
+int mt_look_into_mac(const uint8_t *name, int length, mt_bytes *key, mt_bytes *input);
 V mt_idealised(const mt_ideal *ideal, const V *arguments);
+
+/* ---- derive.c ---- */
+
+int mt_has_key(const mt_bytes *key);
 
 /* ---- knowledge.c ---- */
 
-enum { MT_A_PAIR, MT_A_VALUE, MT_A_CIPHER, MT_A_TAG, MT_RAW, MT_A_SECRET, MT_STORED };
+enum { MT_A_PAIR, MT_A_VALUE, MT_A_CIPHER, MT_A_TAG, MT_RAW, MT_A_RUN, MT_A_SECRET, MT_A_PAST_SECRET, MT_STORED };
 #define MT_ANY_SORT (-1)
 
 typedef struct {
@@ -283,6 +292,7 @@ int mt_can_inject(void);
 int mt_asks_what_is_known(void);
 void mt_take_keys(int kind);
 void mt_overhear(const mt_packet *packet);
+void mt_note_secrets(void);
 int mt_knows(const mt_fact *fact);
 void mt_forge(const mt_message *message, int node);
 void mt_replay(int node);

@@ -124,13 +124,14 @@ static void run(mt_action *action, int first, int second, int duty) {
     jmp_buf way_out;
     mt_way_out = &way_out;
     mt_next = origin;
-    mt_next_facts = mt_line = mt_atomic = mt_preemptions = mt_rounds = mt_outgoing = choices_made = 0;
+    mt_next_facts = mt_line = mt_atomic = mt_preemptions = mt_nesting = mt_rounds = mt_outgoing = choices_made = 0;
     mt_tracing = ++runs == shown_run;
     switch (setjmp(way_out)) {
     case 0:
         action(first, second);
         if (!mt_can_inject() && !mt_asks_what_is_known()) mt_keep_only_pairs();
         if (!mt_can_inject() && !mt_goal->times_captures) mt_next.captured = 0;
+        mt_note_secrets();
         mt_commit_knowledge();
         if (mt_settle_facts()) keep(duty);
         else if (duty != MT_NO_DUTY) is_held_back = 1;
@@ -145,9 +146,12 @@ static void run(mt_action *action, int first, int second, int duty) {
         mt_next_facts = MT_FAILED;
         keep(duty);
         break;
+    case MT_BLOCKED:
+        if (duty != MT_NO_DUTY) is_waiting[duty] = 1;
+        break;
     default: break;
     }
-    mt_tracing = mt_atomic = mt_rounds = 0;
+    mt_tracing = mt_atomic = mt_nesting = mt_line = mt_rounds = 0;
     mt_unwind(MT_STATE_END);
 }
 

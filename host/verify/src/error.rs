@@ -16,6 +16,8 @@ pub enum Error {
         "{program} has failed, so nothing is known:\n{output}\n  help: --keep FOLDER leaves the model to look at"
     )]
     Tool { program: String, output: String },
+    #[error("it was interrupted, so nothing is known")]
+    Interrupted,
     #[error(transparent)]
     Output(std::io::Error),
 }

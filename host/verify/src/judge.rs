@@ -28,7 +28,8 @@ pub trait Observer {
 /// Verifies an application. Deeply nested source needs some megabytes of stack.
 pub fn verify(job: &Job, observer: &mut dyn Observer) -> Result<Verification, Error> {
     let folder = Folder::new(job.keep.as_deref())?;
-    verify_in(&folder, job, observer).map_err(|error| match error {
+    let verified = verify_in(&folder, job, observer);
+    verified.map_err(|error| match error {
         // The folder is about to go.
         Error::Source(motetrace_nesc::Error::Source(text)) if job.keep.is_none() => {
             motetrace_nesc::Error::Source(
@@ -36,6 +37,8 @@ pub fn verify(job: &Job, observer: &mut dyn Observer) -> Result<Verification, Er
             )
             .into()
         }
+        // Ctrl-C also ends the tool that runs.
+        Error::Tool { .. } if !observer.progress("", 0) => Error::Interrupted,
         other => other,
     })
 }
@@ -65,7 +68,12 @@ fn verify_in(
     let printed = print::print(&model);
     printed.files.iter().try_for_each(|(name, text)| folder.write(name, text))?;
     let slots = model.tables.nodes.len() + model.tables.links.len() * model.bounds.slots as usize;
-    let spin = Spin::new(job, folder.path(), 4 * slots + 256)?;
+    let is_wanted = |it: &Claim| {
+        job.objectives.is_empty() || job.objectives.contains(&it.name) || it.kind == Kind::Checks
+    };
+    let claims = Vec::from_iter(model.claims.iter().enumerate().filter(|(_, it)| is_wanted(it)));
+    let spin =
+        Spin::new(job, folder, 4 * slots + 256, &claims, &mut |name| observer.progress(name, 0))?;
     let mut verification = Verification {
         application: job.application.display().to_string(),
         lines: model.files.own_lines(),
@@ -75,17 +83,32 @@ fn verify_in(
     observer.begin(&verification).map_err(Error::Output)?;
     let mut judge =
         Judge { job, model: &model, lines: &printed.lines, spin, observer, exhausted: None };
-    let is_wanted = |it: &Claim| {
-        job.objectives.is_empty() || job.objectives.contains(&it.name) || it.kind == Kind::Checks
-    };
-    for (number, claim) in model.claims.iter().enumerate().filter(|(_, it)| is_wanted(it)) {
+    for (number, claim) in claims {
         let mut objective = judge.decide(number, claim)?;
+        if claim.kind == Kind::Checks {
+            add_overflows(&model, loaded.annotation.checks_overflow, &mut objective);
+        }
         let earlier = Vec::from_iter(verification.objectives.iter().flat_map(|it| &it.notices));
         objective.notices.retain(|it| !earlier.contains(&it));
         judge.observer.objective(&objective).map_err(Error::Output)?;
         verification.objectives.push(objective);
     }
     Ok(verification)
+}
+
+/// Constants overflow as the program is compiled, and so in no run.
+fn add_overflows(model: &Model, is_checked: bool, checks: &mut Objective) {
+    for &at in &model.program.overflows {
+        let cause =
+            format!("arithmetic on constants overflows at {}:{}", model.files.name(at), at.line);
+        let warning = Severity::Warning
+            .notice(&cause)
+            .help("an `int` has 16 bits; write the first as in 60L");
+        checks.notices.extend((!checks.notices.contains(&warning)).then_some(warning));
+        if is_checked && checks.verdict != Verdict::Violated {
+            (checks.verdict, checks.reason) = (Verdict::Violated, cause);
+        }
+    }
 }
 
 struct Judge<'a> {
@@ -178,7 +201,7 @@ impl Judge<'_> {
 
     fn search(&mut self, name: &str, question: &Question) -> Result<Search, Error> {
         if !self.observer.progress(name, 0) {
-            return Ok(Search { remarks: vec![("interrupted".into(), 0)], ..Search::default() });
+            return Ok(Search::only("interrupted"));
         }
         self.spin.search(question, &mut |states| self.observer.progress(name, states))
     }

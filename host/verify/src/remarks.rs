@@ -6,10 +6,10 @@ use motetrace_events::{Notice, Severity};
 use motetrace_nesc::Position;
 
 const NARROW: &str =
-    "narrow the search: `bound firings 2;`, `intruder injections 2;`, fewer nodes or fewer values";
+    "narrow the search: fewer `bound firings`, `intruder injections`, nodes or values";
 
 /// Each way in which the runtime gives up a run: its word, the cause and the fix.
-const CUTS: [(&str, &str, &str); 13] = [
+const CUTS: [(&str, &str, &str); 14] = [
     (
         "broken",
         "a run fails a check, and is not followed from there",
@@ -33,7 +33,7 @@ const CUTS: [(&str, &str, &str); 13] = [
     (
         "choices",
         "one step makes more than 4,096 choices",
-        "do less outside `atomic` in one step, or read fewer random numbers",
+        "look for a loop that waits for an interrupt, which needs a model, or for a random number",
     ),
     (
         "steps",
@@ -62,6 +62,11 @@ const CUTS: [(&str, &str, &str); 13] = [
         "bound the runs, as with `bound firings 2;`",
     ),
     ("guard", "the condition of a model's function fails a check", "mend the model"),
+    (
+        "formula",
+        "SPIN cannot translate the formula within --time",
+        "split it into several objectives",
+    ),
     ("interrupted", "it was interrupted", "to bound it beforehand, give --time"),
 ];
 
@@ -93,6 +98,11 @@ pub fn doubt(
             let cause = format!("the annotation computes `{name}` otherwise than any node does, so the intruder may be too weak");
             Some((cause, format!("mend the field at {}:{}", model.files.name(name.at), name.at.line)))
         }
+        "unsealed" if !search.remarks.contains(&("agrees".into(), *subject)) => {
+            let (name, _) = model.tables.fields.get(*subject)?;
+            let help = format!("the field at {}:{} must be just what one call of a declared `encrypt` covers", model.files.name(name.at), name.at.line);
+            Some((format!("no node ever seals `{name}`"), help))
+        }
         what => {
             let (_, cause, help) = CUTS.iter().find(|cut| cut.0 == what)?;
             Some((format!("{cause}{}", place(model, lines, *subject)), (*help).into()))
@@ -104,7 +114,11 @@ pub fn doubt(
             "--keep leaves the model to look at".into(),
         )
     };
+    let unborn = || {
+        ("no state is left after the boot".into(), "an `assume` must be true from the start".into())
+    };
     told.or_else(|| search.is_incomplete.then(untold))
+        .or_else(|| search.combinations.is_empty().then(unborn))
 }
 
 /// What the user should know of the bounds, whatever the verdict.
@@ -118,7 +132,11 @@ pub fn notes(model: &Model, lines: &[Position], search: &Search) -> Vec<Notice> 
         }
         "undeclared" => {
             let message = format!("a packet of AM type {subject} is no declared message, so the intruder can only drop and replay it");
-            Some(Severity::Warning.notice(message).help("declare it with `message`, or write `intruder none;`"))
+            Some(Severity::Warning.notice(message).help("declare it with `message`, check the constant fields of one that is, or write `intruder none;`"))
+        }
+        "derived" => {
+            let message = "the application derives a key from bytes that the intruder has not seen, and under no key that it lacks";
+            Some(Severity::Warning.notice(message).help("that is safe only if they are secret; declare those that can be guessed as `public`"))
         }
         "clock" => {
             let message = format!("the application reads a clock{}, and time stands at 0 here", place(model, lines, *subject));

@@ -17,7 +17,7 @@ fn all(formula: &Formula<usize>) -> Vec<&Formula<usize>> {
 /// What can be told without a search.
 pub fn by_form(model: &Model, claim: &Claim) -> Vec<Notice> {
     let Some(formula) = &claim.formula else { return Vec::new() };
-    let text = |it: &Formula<usize>| model.files.between(it.span[0], it.span[1]);
+    let text = |it: &Formula<usize>| model.files.quote(&it.span);
     let is_ignorance = |it: &Formula<usize>| matches!(&it.form, Form::Not(inner) if matches!(inner.form, Form::Atom(fact) if claim.facts[fact].is_knowledge));
     let once = all(formula).into_iter().find_map(|it| match &it.form {
         Form::Eventually(inner) if is_ignorance(inner) => {
@@ -33,7 +33,7 @@ pub fn by_form(model: &Model, claim: &Claim) -> Vec<Notice> {
         }
         _ => None,
     });
-    let first = premise(formula).map(|it| {
+    let first = untimed(formula).map(|it| {
         warning(
             claim,
             format!("asks about `{}` only right after the boot", text(it)),
@@ -48,6 +48,17 @@ pub fn by_form(model: &Model, claim: &Claim) -> Vec<Notice> {
         )
     });
     once.into_iter().chain(first).chain(dead).collect()
+}
+
+/// A part that is in no temporal operator.
+fn untimed(formula: &Formula<usize>) -> Option<&Formula<usize>> {
+    match &formula.form {
+        _ if !formula.is_temporal() => Some(formula),
+        Form::Always(_)
+        | Form::Eventually(_)
+        | Form::Binary(Connective::Until | Connective::WeakUntil, _) => None,
+        _ => formula.parts().iter().find_map(untimed),
+    }
 }
 
 /// The condition that the rest depends on, if the formula has one and it is about one state.
@@ -84,7 +95,7 @@ pub fn by_search(model: &Model, claim: &Claim, search: &Search) -> Vec<Notice> {
     let warnings = idle.map(|it| {
         let cause = format!(
             "is vacuous: `{}` is true in no state that was searched",
-            model.files.between(it.span[0], it.span[1])
+            model.files.quote(&it.span)
         );
         warning(
             claim,
@@ -92,5 +103,14 @@ pub fn by_search(model: &Model, claim: &Claim, search: &Search) -> Vec<Notice> {
             "check the topology and the bounds; `reachable` shows whether something can happen",
         )
     });
-    warnings.collect()
+    let is_unset = claim.facts.iter().any(|it| it.is_knowledge) && !search.has_remark("set");
+    let help = "name a variable that holds it from one step to the next, or a field that is sent";
+    let unset = is_unset.then(|| {
+        warning(
+            claim,
+            "is vacuous: the secret has a value in no state that was searched".into(),
+            help,
+        )
+    });
+    warnings.chain(unset).collect()
 }

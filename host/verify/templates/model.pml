@@ -25,8 +25,8 @@ short page;
 
 #define BOOTED (facts & 268435456)
 #define FAIR (facts & 536870912)
-#define FAILED (facts & 1073741824)
-
+#define fact_failed (facts & 1073741824)
+{{facts}}
 active proctype network() {
 end:
     do
@@ -34,4 +34,4 @@ end:
     od
 }
 
-{{claims}}
+#include "claims.pml"

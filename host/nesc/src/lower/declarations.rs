@@ -2,7 +2,7 @@
 
 use super::expressions::Operand;
 use super::scopes::Symbol;
-use super::types::with_combiner;
+use super::types::{has, with_combiner};
 use super::{Extractor, Lowered};
 use crate::program::{Object, Statement, Value};
 use crate::syntax::tree::{Declaration, Declarator, Name};
@@ -37,7 +37,12 @@ impl Extractor<'_> {
     }
 
     pub(super) fn new_object(&mut self, name: &Name, of: Type) -> usize {
-        self.program.objects.push(Object { name: name.to_string(), of, at: name.at });
+        self.program.objects.push(Object {
+            name: name.to_string(),
+            of,
+            at: name.at,
+            is_persistent: false,
+        });
         self.program.objects.len() - 1
     }
 
@@ -57,6 +62,7 @@ impl Extractor<'_> {
             _ => self.new_object(name, of.clone()),
         };
         self.define(name, Symbol::Object(object));
+        self.program.objects[object].is_persistent |= has(&declarator.attributes, "persistent");
         let of = self.completed(of, declarator.initializer.as_ref())?;
         match self.size_of(&of, name.at) {
             Err(_) if is_extern => return Ok(()),

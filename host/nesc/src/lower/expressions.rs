@@ -94,6 +94,9 @@ impl Extractor<'_> {
             Type::Integer(storage, _) if storage.bits.is_some_and(|(_, width)| width < 16) => {
                 Integer::INT.into()
             }
+            Type::Integer(storage, _) if storage.bits.is_some_and(|(_, width)| width == 16) => {
+                Integer { bytes: 2, ..storage.integer }.into()
+            }
             Type::Integer(storage, _) => storage.integer.into(),
             other => other.clone(),
         };

@@ -3,7 +3,7 @@
 use super::expressions::Operand;
 use super::{Extractor, Lowered};
 use crate::program::{Place, Value};
-use crate::syntax::tree::{Designator, Form, Initializer};
+use crate::syntax::tree::{Designator, Expression, Form, Initializer};
 use crate::types::{Integer, Type};
 
 type Items<'a> = &'a [(Option<Designator>, Initializer)];
@@ -18,7 +18,7 @@ impl Extractor<'_> {
         let (Type::Array(element, None), Some(initializer)) = (&of, initializer) else {
             return Ok(of);
         };
-        let length = match initializer {
+        let length = match self.unbraced(initializer, &of) {
             Initializer::Value(value) => match self.type_of_expression(value)? {
                 Type::Array(_, length) => length,
                 _ => None,
@@ -35,13 +35,24 @@ impl Extractor<'_> {
         Ok(Type::Array(element.clone(), length))
     }
 
+    /// The string for an array of bytes may stand in braces.
+    fn unbraced<'i>(&self, initializer: &'i Initializer, of: &Type) -> &'i Initializer {
+        if let (Initializer::List(_, items), Type::Array(element, _)) = (initializer, of)
+            && let [(None, only @ Initializer::Value(value))] = &items[..]
+            && matches!((&*value.form, &**element), (Form::Text(_), Type::Integer(..)))
+        {
+            return only;
+        }
+        initializer
+    }
+
     pub(super) fn initialize(
         &mut self,
         target: Operand,
         initializer: &Initializer,
     ) -> Lowered<Vec<Value>> {
         let (of, mut stores) = (target.of().clone(), Vec::new());
-        match (initializer, &of) {
+        match (self.unbraced(initializer, &of), &of) {
             (Initializer::List(at, items), Type::Array(..) | Type::Record(_)) => {
                 let (address, mut items) = (self.address(target, *at)?, &items[..]);
                 self.fill(&address, &of, &mut items, true, &mut stores)?;
@@ -80,10 +91,21 @@ impl Extractor<'_> {
             match designator {
                 Some(_) if !has_braces && index > 0 => break,
                 Some(designator) if has_braces => index = self.designated(of, designator)?,
-                _ => {}
+                _ => index += self.alternatives(of, index),
             }
-            let Some((offset, part)) = self.part(of, index, designator.is_some()) else { break };
+            let Some((offset, part)) = self.part(of, index) else { break };
             let address = address.clone().offset(Value::Constant(offset.into()));
+            let (Initializer::List(at, _) | Initializer::Value(Expression { at, .. })) =
+                initializer;
+            let Some(size) = part.size(&self.program.records) else {
+                return Err(
+                    at.refusal("an initialiser for an array of no length", "give it a length")
+                );
+            };
+            if index < furthest && part.storage().is_none() {
+                // It takes the place of all that an earlier one has set.
+                stores.extend(text_stores(&address, &vec![0; size as usize]));
+            }
             let is_whole = match (initializer, &part) {
                 (Initializer::Value(value), Type::Array(..)) => {
                     matches!(*value.form, Form::Text(_))
@@ -105,17 +127,22 @@ impl Extractor<'_> {
         Ok(furthest)
     }
 
-    fn part(&self, of: &Type, index: u32, is_named: bool) -> Option<(u32, Type)> {
+    /// How many members from this one on share their place with an earlier one.
+    fn alternatives(&self, of: &Type, index: u32) -> u32 {
+        let Type::Record(number) = of else { return 0 };
+        let members = self.program.records[*number].members.iter().skip(index as usize);
+        members.take_while(|it| it.is_alternative).count() as u32
+    }
+
+    fn part(&self, of: &Type, index: u32) -> Option<(u32, Type)> {
         match of {
             Type::Array(element, length) if length.is_none_or(|length| index < length) => Some((
                 index.checked_mul(element.size(&self.program.records)?)?,
                 (**element).clone(),
             )),
             Type::Record(number) => {
-                let record = &self.program.records[*number];
-                let member = record.members.get(index as usize)?;
-                (is_named || index == 0 || !record.is_union)
-                    .then(|| (member.offset, member.of.clone()))
+                let member = self.program.records[*number].members.get(index as usize)?;
+                Some((member.offset, member.of.clone()))
             }
             _ => None,
         }

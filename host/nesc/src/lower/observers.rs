@@ -231,14 +231,21 @@ impl Extractor<'_> {
         let outer = self.frame.viewpoint.replace(Viewpoint::Node(node));
         let typed = self.scalar(&inner);
         self.frame.viewpoint = outer;
-        typed.map(|(value, of)| Some((Value::OnNode(node, Box::new(value)), of)))
+        let (value, of) = typed?;
+        if matches!(of, Type::Pointer(_))
+            && ![Some(Viewpoint::Network), Some(Viewpoint::Node(node))].contains(&outer)
+        {
+            let help = "use it on its own node, as in `B.isClean(buffer)`, or take single elements";
+            return Err(expression.at.fault("an address means nothing on another node").help(help));
+        }
+        Ok(Some((Value::OnNode(node, Box::new(value)), of)))
     }
 
     pub(super) fn require_node(&self, at: Position) -> Lowered<()> {
         match (self.frame.viewpoint, self.observers.first()) {
             (Some(Viewpoint::Network), Some(Observer { name, .. })) => Err(at
-                .fault("each node has one of these")
-                .help(format!("say whose is meant: write `{name}.` before it"))),
+                .fault("each node has its own variables, and runs functions on those")
+                .help(format!("say which node is meant, as by `{name}.` before it"))),
             _ => Ok(()),
         }
     }

@@ -141,6 +141,15 @@ impl Extractor<'_> {
                 let of = one.integer.common(other.integer);
                 let (left, right) =
                     (convert(left, one.integer, of), convert(right, other.integer, of));
+                if let (Value::Constant(a), Value::Constant(b), "+" | "-" | "*") =
+                    (&left, &right, operator)
+                    && let Value::Constant(exact) =
+                        Value::binary(operator, Value::Constant(*a), Value::Constant(*b), WIDE)
+                    && of.is_signed
+                    && of.wrap(exact) != exact
+                {
+                    self.program.overflows.push(at);
+                }
                 Ok((
                     Value::binary(operator, left, right, of),
                     if compares { Integer::INT } else { of }.into(),

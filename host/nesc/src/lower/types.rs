@@ -190,7 +190,12 @@ impl Extractor<'_> {
             {
                 let offset = next_bit(end).div_ceil(8);
                 let inner = self.program.records[*inner].members.iter().cloned();
-                members.extend(inner.map(|it| Member { offset: offset + it.offset, ..it }));
+                let is_later = is_union && !members.is_empty();
+                members.extend(inner.map(|it| Member {
+                    offset: offset + it.offset,
+                    is_alternative: it.is_alternative || is_later,
+                    ..it
+                }));
                 end = end.max(8 * (offset + self.size_of(&base, at)?));
             }
             for declarator in declarators {
@@ -204,13 +209,19 @@ impl Extractor<'_> {
                 };
                 end = end.max(start + bits);
                 let name = declarator.name.as_ref().map(|name| name.first.text.clone());
-                members.extend(name.map(|name| Member { name, offset: start / 8, of }));
+                let is_alternative = is_union && !members.is_empty();
+                members.extend(name.map(|name| Member {
+                    name,
+                    offset: start / 8,
+                    of,
+                    is_alternative,
+                }));
                 if end > 8 * MAX_SIZE {
                     return Err(too_large(at));
                 }
             }
         }
-        Ok(Record { members, size: Some(end.div_ceil(8)), is_union })
+        Ok(Record { members, size: Some(end.div_ceil(8)) })
     }
 
     /// Its first bit, its width and its type.

@@ -55,6 +55,20 @@ impl Extractor<'_> {
             0 => {
                 let help = "`->` goes from a user to a provider of the same interface, with the same types and \
                     parameters; `=` joins one of the configuration's own";
+                let is_modelled = |end: &End| {
+                    self.loader
+                        .units
+                        .get(&self.instances[end.0.0].component)
+                        .is_some_and(|it| self.files().is_model(it.name().at))
+                };
+                let offered = providers
+                    .iter()
+                    .filter(|end| is_modelled(end))
+                    .map(|end| &*self.element_at(end.0).name);
+                let help = match Vec::from_iter(offered).join(", ") {
+                    offered if offered.is_empty() => help.into(),
+                    offered => format!("{help}. {to} is a model here, which has only: {offered}"),
+                };
                 return Err(at.fault(format!("{from} cannot be wired to {to}")).help(help));
             }
             _ => {
@@ -77,7 +91,7 @@ impl Extractor<'_> {
                 (None, second) => {
                     let own = self.port(configuration, first).ok().filter(|_| second.is_none());
                     vec![own.ok_or_else(|| {
-                        first.at.fault(format!("{first} is not among the `components`"))
+                        first.at.fault(format!("{first} is not among the `components` above"))
                     })?]
                 }
             };

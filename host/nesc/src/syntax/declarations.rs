@@ -234,6 +234,12 @@ impl Parser<'_> {
         })
     }
 
+    fn plain_designator(&mut self) -> Parsed<()> {
+        let Some(_) = self.eat_one_of(". [ ...") else { return Ok(()) };
+        let help = "write braces for each level, and name each element";
+        Err(self.last().refusal("a designator with several parts or a range", help).into())
+    }
+
     fn initializer(&mut self) -> Parsed<Initializer> {
         if !self.eat("{") {
             return self.assignment().map(Initializer::Value);
@@ -242,10 +248,13 @@ impl Parser<'_> {
         let item = |parser: &mut Self| {
             let designator = if parser.eat("[") {
                 let index = parser.conditional()?;
-                parser.expect("]").and_then(|()| parser.expect("="))?;
+                parser.plain_designator()?;
+                parser.expect("]").and_then(|()| parser.plain_designator())?;
+                parser.expect("=")?;
                 Some(Designator::Index(index))
             } else if parser.eat(".") || (parser.is_name(0) && parser.peek(1) == ":") {
                 let name = parser.name()?;
+                parser.plain_designator()?;
                 parser.eat_one_of("= :").ok_or_else(|| parser.expected("`=`"))?;
                 Some(Designator::Member(name))
             } else {

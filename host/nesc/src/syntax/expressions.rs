@@ -48,6 +48,12 @@ impl Parser<'_> {
             if !parser.eat("?") {
                 return Ok(condition);
             }
+            if parser.sees(":") {
+                return Err(parser
+                    .here()
+                    .refusal("`?:` with no middle", "write the value out")
+                    .into());
+            }
             let (place, then) = (parser.last(), parser.expression()?);
             parser.expect(":")?;
             Ok(at(place, Form::Conditional(condition, then, parser.conditional()?)))

@@ -2,7 +2,7 @@
 
 use super::tokens::{Kind, Token};
 use super::tree::{Declaration, Name};
-use crate::source::{Error, Fault, Position};
+use crate::source::{Error, Fault, Position, Span};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -79,6 +79,34 @@ impl<'a> Parser<'a> {
     /// How far it has come, for [`Self::go_back`].
     pub fn progress(&self) -> usize {
         self.next
+    }
+
+    /// What it has passed since then.
+    pub fn since(&self, progress: usize) -> Span {
+        let tokens = self.tokens.get(progress..self.next).unwrap_or_default();
+        let is_tight = |one: &str, next: &str| {
+            ["(", "[", ".", "!"].contains(&one)
+                || [")", "]", ".", ","].contains(&next)
+                || (one, next) == ("<", ">")
+        };
+        let is_applied =
+            |one: &Token, next: &str| one.kind == Kind::Word && ["(", "["].contains(&next);
+        let mut expanded = String::from(tokens.first().map_or("", |it| &it.text));
+        for (one, next) in tokens.iter().zip(tokens.iter().skip(1)) {
+            expanded.extend([
+                if is_tight(&one.text, &next.text) || is_applied(one, &next.text) {
+                    ""
+                } else {
+                    " "
+                },
+                &next.text,
+            ]);
+        }
+        Span {
+            first: tokens.first().unwrap_or(&self.end).at,
+            last: self.last(),
+            expanded: expanded.into(),
+        }
     }
 
     /// Returns to an earlier token.

@@ -48,8 +48,16 @@ impl Scanner {
             if kind == Kind::End {
                 return Err(match text.starts_with(['"', '\'']) {
                     true => at.fault("this quote is not closed"),
+                    // The preprocessor spells such a character out.
                     false => at
-                        .fault(format!("{text:?} cannot stand in nesC"))
+                        .fault(format!(
+                            "{} cannot stand in nesC",
+                            if rest.starts_with("\\U") {
+                                "this character".into()
+                            } else {
+                                format!("{text:?}")
+                            }
+                        ))
                         .help("outside comments and strings, write plain ASCII"),
                 });
             }
@@ -120,6 +128,7 @@ pub fn unescaped(text: &str) -> Vec<u8> {
         let (byte, used) = match (first, after) {
             (b'\\', [b'x', digits @ ..]) => digits_of(digits, 16, 2, 1),
             (b'\\', [b'0'..=b'7', ..]) => digits_of(after, 8, 3, 0),
+            (b'\\', [b'e', ..]) => (0x1B, 1),
             (b'\\', [letter, ..]) => {
                 let named = b"abtnvfr".iter().position(|it| it == letter);
                 (named.map_or(*letter, |index| 7 + index as u8), 1)

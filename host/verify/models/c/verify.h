@@ -23,6 +23,7 @@ enum { FALSE, TRUE };
 
 #define NULL ((void *)0)
 #define offsetof(type, member) ((size_t) & ((type *)0)->member)
+#define __builtin_offsetof offsetof
 #define INT8_MAX 127
 #define INT8_MIN (-128)
 #define UINT8_MAX 255
@@ -37,6 +38,10 @@ enum { FALSE, TRUE };
 void verify_assert(bool condition);
 /* Gives up this run, if the condition is false. */
 void verify_assume(bool condition);
+#define verify_assert(condition) verify_assert(!!(condition))
+#define verify_assume(condition) verify_assume(!!(condition))
+/* Runs the tasks that are queued. */
+void verify_run_tasks();
 /* Each of 0 to count - 1, in a run of its own. */
 uint16_t verify_choose(uint16_t count);
 /* Each of the annotation's `sensor` values, or of its `random` ones. */
@@ -56,8 +61,10 @@ typedef struct {
 void verify_send(uint16_t destination, uint8_t type, const void *payload, uint8_t length);
 /* In a function with @receives: fetches the packet that has come. */
 void verify_receive(verify_header_t *header, void *payload);
+/* This payload is the radio's, and the application must leave it alone. With NULL, none is. */
+void verify_reserve(const void *payload);
 
-#define assert(condition) verify_assert(!!(condition))
+#define assert(condition) verify_assert(condition)
 
 void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
@@ -80,6 +87,11 @@ size_t strlen(const char *text) {
 int strcmp(const char *one, const char *other) {
   while (*one && *one == *other) one++, other++;
   return (uint8_t)*one - (uint8_t)*other;
+}
+
+int strncmp(const char *one, const char *other, size_t most) {
+  for (; most > 0 && *one && *one == *other; most--) one++, other++;
+  return most ? (uint8_t)*one - (uint8_t)*other : 0;
 }
 
 char *strcpy(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }

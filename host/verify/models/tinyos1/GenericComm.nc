@@ -25,6 +25,7 @@ implementation {
     TOS_MsgPtr message = spare, returned;
     verify_header_t header;
     spare = NULL;
+    verify_reserve(NULL);
     verify_receive(&header, message->data);
     message->addr = header.destination;
     message->type = header.type;
@@ -34,6 +35,7 @@ implementation {
     returned = signal ReceiveMsg.receive[header.type](message);
     /* What is left in the buffer would only tell equal states apart. */
     spare = memset(returned != NULL ? returned : message, 0, sizeof *message);
+    verify_reserve(spare->data);
   }
 
   command result_t Control.init() { return SUCCESS; }

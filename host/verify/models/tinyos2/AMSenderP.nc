@@ -5,13 +5,14 @@ generic module AMSenderP(am_id_t type) {
 }
 implementation {
   message_t *sending;
+  bool isCancelled;
 
   void transmit() @happens(sending != NULL) {
     message_t *message = sending;
-    bool on = call isOn();
+    error_t result = verify_transmit(message, call isOn(), isCancelled);
     sending = NULL;
-    if (on) verify_send(message->destination, message->type, message->data, message->length);
-    signal AMSend.sendDone(message, on ? SUCCESS : EOFF);
+    isCancelled = FALSE;
+    signal AMSend.sendDone(message, result);
   }
 
   command error_t AMSend.send(am_addr_t destination, message_t *message, uint8_t length) {
@@ -23,7 +24,12 @@ implementation {
     return SUCCESS;
   }
 
-  command error_t AMSend.cancel(message_t *message) { return FAIL; }
+  command error_t AMSend.cancel(message_t *message) {
+    if (message != sending || verify_choose(2)) return FAIL;
+    isCancelled = TRUE;
+    return SUCCESS;
+  }
+
   command uint8_t AMSend.maxPayloadLength() { return TOSH_DATA_LENGTH; }
   command void *AMSend.getPayload(message_t *message, uint8_t length) {
     return length <= TOSH_DATA_LENGTH ? message->data : NULL;

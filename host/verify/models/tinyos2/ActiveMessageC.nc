@@ -5,12 +5,14 @@ module ActiveMessageC {
   provides interface Receive[am_id_t type];
   provides interface Packet;
   provides interface AMPacket;
+  provides interface PacketAcknowledgements;
   provides command bool isOn();
 }
 implementation {
   enum { OFF, STARTING, ON, STOPPING };
   uint8_t power;
   message_t *sending;
+  bool isCancelled;
   message_t first;
   /* The buffer that the radio owns. It has none while a handler does. */
   message_t *spare = &first;
@@ -27,15 +29,17 @@ implementation {
 
   void transmit() @happens(sending != NULL) {
     message_t *message = sending;
+    error_t result = verify_transmit(message, power == ON, isCancelled);
     sending = NULL;
-    if (power == ON) verify_send(message->destination, message->type, message->data, message->length);
-    signal AMSend.sendDone[message->type](message, power == ON ? SUCCESS : EOFF);
+    isCancelled = FALSE;
+    signal AMSend.sendDone[message->type](message, result);
   }
 
   void arrive() @receives(power == ON && spare != NULL) {
     message_t *message = spare;
     verify_header_t header;
     spare = NULL;
+    verify_reserve(NULL);
     verify_receive(&header, message->data);
     message->source = header.source;
     message->destination = header.destination;
@@ -45,6 +49,7 @@ implementation {
     message = signal Receive.receive[header.type](message, message->data, header.length);
     /* What is left in the buffer would only tell equal states apart. */
     spare = memset(message, 0, sizeof *message);
+    verify_reserve(spare->data);
   }
 
   command bool isOn() { return power == ON; }
@@ -72,7 +77,12 @@ implementation {
     return SUCCESS;
   }
 
-  command error_t AMSend.cancel[am_id_t type](message_t *message) { return FAIL; }
+  command error_t AMSend.cancel[am_id_t type](message_t *message) {
+    if (message != sending || verify_choose(2)) return FAIL;
+    isCancelled = TRUE;
+    return SUCCESS;
+  }
+
   command uint8_t AMSend.maxPayloadLength[am_id_t type]() { return TOSH_DATA_LENGTH; }
   command void *AMSend.getPayload[am_id_t type](message_t *message, uint8_t length) {
     return call Packet.getPayload(message, length);
@@ -99,6 +109,16 @@ implementation {
   command void AMPacket.setDestination(message_t *message, am_addr_t to) { message->destination = to; }
   command void AMPacket.setType(message_t *message, am_id_t type) { message->type = type; }
   command void AMPacket.setGroup(message_t *message, am_group_t group) { message->group = group; }
+
+  async command error_t PacketAcknowledgements.requestAck(message_t *message) {
+    message->wantsAck = TRUE;
+    return SUCCESS;
+  }
+  async command error_t PacketAcknowledgements.noAck(message_t *message) {
+    message->wantsAck = FALSE;
+    return SUCCESS;
+  }
+  async command bool PacketAcknowledgements.wasAcked(message_t *message) { return message->wasAcked; }
 
   default event void SplitControl.startDone(error_t error) {}
   default event void SplitControl.stopDone(error_t error) {}

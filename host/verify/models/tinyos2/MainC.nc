@@ -1,4 +1,4 @@
-/** Initialises with interrupts off, and then signals `booted`. */
+/** Initialises and runs the tasks of that with interrupts off, and then signals `booted`. */
 module MainC {
   provides interface Boot;
   uses interface Init as SoftwareInit;
@@ -6,7 +6,10 @@ module MainC {
 implementation {
   void boot() @boots() {
     TOS_NODE_ID = verify_address();
-    atomic call SoftwareInit.init();
+    atomic {
+      call SoftwareInit.init();
+      verify_run_tasks();
+    }
     signal Boot.booted();
   }
 

@@ -41,7 +41,7 @@ enum { VERIFY_MAX_PAYLOAD = TOSH_DATA_LENGTH };
 
 /* Only the payload is the application's to touch. */
 typedef nx_struct message_t {
-  nx_uint8_t length, type, group;
+  nx_uint8_t length, type, group, wantsAck, wasAcked;
   nx_uint16_t source, destination;
   nx_uint8_t data[TOSH_DATA_LENGTH];
 } message_t;
@@ -52,6 +52,15 @@ void verify_address_packet(message_t *message, am_addr_t destination, am_id_t ty
   message->type = type;
   message->group = TOS_AM_GROUP;
   message->length = length;
+}
+
+/* Whether the packet arrives is decided later, so its acknowledgement can go either way. */
+error_t verify_transmit(message_t *message, bool isOn, bool isCancelled) {
+  if (isCancelled) return ECANCEL;
+  if (!isOn) return EOFF;
+  verify_send(message->destination, message->type, message->data, message->length);
+  message->wasAcked = message->wantsAck && message->destination != AM_BROADCAST_ADDR && verify_choose(2);
+  return SUCCESS;
 }
 
 /* Safe TinyOS's annotations. Each access is checked anyway. */

@@ -1,14 +1,13 @@
 //! Formulas of linear temporal logic.
 
-use motetrace_nesc::Position;
+use motetrace_nesc::Span;
 use motetrace_nesc::syntax::tree::{Expression, Name};
 use motetrace_nesc::syntax::{Parser, Stop};
 
 #[derive(Clone)]
 pub struct Formula<A> {
     pub form: Form<A>,
-    /// Its first and last token.
-    pub span: [Position; 2],
+    pub span: Span,
 }
 
 #[derive(Clone)]
@@ -98,10 +97,10 @@ impl<A> Formula<A> {
 
     pub fn try_map<B, E>(
         &self,
-        map: &mut impl FnMut(&A, [Position; 2]) -> Result<B, E>,
+        map: &mut impl FnMut(&A, &Span) -> Result<B, E>,
     ) -> Result<Formula<B>, E> {
         let form = match &self.form {
-            Form::Atom(atom) => Form::Atom(map(atom, self.span)?),
+            Form::Atom(atom) => Form::Atom(map(atom, &self.span)?),
             Form::Not(inner) => Form::Not(Box::new(inner.try_map(map)?)),
             Form::Always(inner) => Form::Always(Box::new(inner.try_map(map)?)),
             Form::Eventually(inner) => Form::Eventually(Box::new(inner.try_map(map)?)),
@@ -109,18 +108,15 @@ impl<A> Formula<A> {
                 Form::Binary(*by, Box::new([both[0].try_map(map)?, both[1].try_map(map)?]))
             }
         };
-        Ok(Formula { form, span: self.span })
+        Ok(Formula { form, span: self.span.clone() })
     }
 
     pub fn within(self, operator: fn(Box<Self>) -> Form<A>) -> Self {
-        Self { span: self.span, form: operator(Box::new(self)) }
+        Self { span: self.span.clone(), form: operator(Box::new(self)) }
     }
 
-    pub fn joined(self, by: Connective, other: Self) -> Self {
-        Self {
-            span: [self.span[0], other.span[1]],
-            form: Form::Binary(by, Box::new([self, other])),
-        }
+    pub fn joined(self, by: Connective, other: Self, span: Span) -> Self {
+        Self { span, form: Form::Binary(by, Box::new([self, other])) }
     }
 }
 
@@ -130,15 +126,17 @@ pub fn parse(parser: &mut Parser) -> Result<Formula<Atom>, Stop> {
 
 fn level(parser: &mut Parser, index: usize) -> Result<Formula<Atom>, Stop> {
     let Some(connectives) = LEVELS.get(index) else { return parser.nested(unary) };
-    let left = level(parser, index + 1)?;
+    let (start, left) = (parser.progress(), level(parser, index + 1)?);
     match connectives.iter().find(|(tokens, _)| parser.eat(tokens)) {
-        Some(&(_, by)) => Ok(left.joined(by, parser.nested(|parser| level(parser, index))?)),
+        Some(&(_, by)) => {
+            Ok(left.joined(by, parser.nested(|parser| level(parser, index))?, parser.since(start)))
+        }
         None => Ok(left),
     }
 }
 
 fn unary(parser: &mut Parser) -> Result<Formula<Atom>, Stop> {
-    let first = parser.here();
+    let start = parser.progress();
     let operand = |parser: &mut Parser| parser.nested(unary).map(Box::new);
     let form = if parser.eat("!") {
         Form::Not(operand(parser)?)
@@ -151,7 +149,7 @@ fn unary(parser: &mut Parser) -> Result<Formula<Atom>, Stop> {
     } else {
         Form::Atom(atom(parser)?)
     };
-    Ok(Formula { form, span: [first, parser.last()] })
+    Ok(Formula { form, span: parser.since(start) })
 }
 
 /// A parenthesis may also begin an expression, as in `(a + b) / 2 < c`.

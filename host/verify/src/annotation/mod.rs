@@ -7,11 +7,13 @@ mod parse;
 pub use comments::{bare, comments, without_comments};
 pub use formula::{Atom, Connective, Form, Formula};
 
-use motetrace_nesc::Position;
 use motetrace_nesc::syntax::tree::{Expression, Name};
+use motetrace_nesc::{Position, Span};
 
 #[derive(Default)]
 pub struct Annotation {
+    /// Whether it has anything at all.
+    pub is_given: bool,
     pub messages: Vec<Message>,
     pub nodes: Vec<Node>,
     /// Sender, recipient and message.
@@ -97,8 +99,7 @@ pub struct Setting {
 
 pub struct Objective {
     pub name: Option<Name>,
-    /// Its first and last token.
-    pub span: [Position; 2],
+    pub span: Span,
     pub demand: Demand,
 }
 

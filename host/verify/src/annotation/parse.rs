@@ -24,6 +24,7 @@ impl Annotation {
     pub fn parse(&mut self, parser: &mut Parser) -> Parsed<()> {
         while !parser.sees("") {
             if !parser.eat(";") {
+                self.is_given = true;
                 self.item(parser)?;
             }
         }
@@ -218,7 +219,7 @@ fn objective(parser: &mut Parser) -> Parsed<Objective> {
     let is_named = parser.eat("objective") && parser.peek(1) == ":";
     let name = is_named.then(|| parser.word()).transpose()?;
     parser.eat(":");
-    let first = parser.here();
+    let (first, start) = (parser.here(), parser.progress());
     let demand = if parser.eat("secret") {
         Demand::Secret(parser.comparison()?)
     } else if parser.eat("reachable") {
@@ -239,5 +240,5 @@ fn objective(parser: &mut Parser) -> Parsed<Objective> {
             }
         }
     };
-    Ok(Objective { name, span: [first, parser.last()], demand })
+    Ok(Objective { name, span: parser.since(start), demand })
 }

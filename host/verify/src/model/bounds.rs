@@ -76,6 +76,12 @@ impl<'a> Builder<'a> {
                 ("capture", true) => {
                     return Err(name.at.fault("only an intruder can capture a node"));
                 }
+                ("capture", false) if self.annotation.keys.is_empty() => {
+                    return Err(name
+                        .at
+                        .fault("a captured node gives away its keys, and none is declared")
+                        .help("write `key` and the variables that hold them"));
+                }
                 ("loss", false) => {
                     let help = "to count losses, write `intruder none;`, or give --no-intruder";
                     return Err(name
@@ -129,38 +135,35 @@ impl<'a> Builder<'a> {
             .iter()
             .map(|it| format!("{}{}", it.name, if it.is_hostile { " (captured)" } else { "" }));
         let mut words = vec![format!("nodes: {}", Vec::from_iter(nodes).join(", "))];
+        words.extend(
+            (!annotation.is_given).then(|| "annotation: none was found between /*@ and @*/".into()),
+        );
         if has_intruder {
             let mut parts = vec![
                 format!("store {}", amount(store)),
                 format!("injections {}", amount(injections)),
             ];
-            let is_computed =
-                |row: &String| row.contains("MT_COMPUTED") || row.contains("MT_FILLED");
-            parts.extend(
-                self.tables
-                    .fields
-                    .iter()
-                    .any(|it| is_computed(&it.1))
-                    .then(|| format!("mismatches {}", amount(mismatches))),
-            );
+            let is_computed = self.messages.iter().any(|it| it.is_computed);
+            parts.extend(is_computed.then(|| format!("mismatches {}", amount(mismatches))));
             let is_forged = |number: &usize| {
                 annotation.protocol.is_empty() || self.tables.protocol.contains(number)
             };
-            let forged = Vec::from_iter(
-                (0..annotation.messages.len())
-                    .filter(is_forged)
-                    .map(|it| &*annotation.messages[it].name.text),
-            );
-            parts.push(format!(
-                "forges {}",
-                if forged.is_empty() { "nothing".into() } else { forged.join(", ") }
-            ));
+            let forged = (0..self.messages.len()).filter(is_forged).map(|it| {
+                format!(
+                    "forges {}: {}",
+                    annotation.messages[it].name,
+                    self.messages[it].choices.join("; ")
+                )
+            });
+            let forged = Vec::from_iter(forged);
+            parts.extend(forged.is_empty().then(|| "forges nothing".into()));
             parts.extend(
                 annotation
                     .is_ordered
                     .then(|| "only in the protocol's order, which can miss attacks".into()),
             );
             words.push(format!("intruder: {}", parts.join("; ")));
+            words.extend(forged);
         } else if has_radio {
             words.push("intruder: none".into());
         }
@@ -206,10 +209,11 @@ impl<'a> Builder<'a> {
 }
 
 /// As the annotation would have it.
-fn listed(values: &[i64]) -> String {
-    let runs = values.chunk_by(|one, next| one + 1 == *next).map(|run| match run {
-        [first, _, .., last] => format!("{first}..{last}"),
-        _ => Vec::from_iter(run.iter().map(i64::to_string)).join(", "),
-    });
+pub fn listed(values: &[i64]) -> String {
+    let runs =
+        values.chunk_by(|one, next| one.checked_add(1) == Some(*next)).map(|run| match run {
+            [first, _, .., last] => format!("{first}..{last}"),
+            _ => Vec::from_iter(run.iter().map(i64::to_string)).join(", "),
+        });
     format!("{{{}}}", Vec::from_iter(runs).join(", "))
 }

@@ -35,28 +35,34 @@ impl Builder<'_> {
 
     fn keys_in(&mut self, expression: &Expression) -> Built<Vec<String>> {
         let observation = self.observe(expression, Viewpoint::Here, &[])?;
-        self.data(&observation, expression.at)
+        self.data(&observation, expression.at, true)
     }
 
-    /// The `mt_datum` of each value. An array of bytes is one, and any other array is a list of them.
+    /// The `mt_datum` of each value. An array of bytes is one, and any other array is a list of them,
+    /// which `with_wholes` also counts as one.
     pub(super) fn data(
         &self,
         Observation { function, of, .. }: &Observation,
         at: Position,
+        with_wholes: bool,
     ) -> Built<Vec<String>> {
-        let (whole, mut part) = (self.size(of), of);
+        let (whole, mut part, mut parts) = (self.size(of), of, Vec::new());
         while let Type::Array(element, _) = part
             && self.size(element) > 1
         {
+            parts.extend((with_wholes && self.size(part) <= MAX_BYTES).then_some(part));
             part = element;
         }
-        let (size, storage) = (self.size(part), part.storage());
-        if !(1..=MAX_BYTES).contains(&size) || matches!(part, Type::Pointer(_)) {
+        if !(1..=MAX_BYTES).contains(&self.size(part)) || matches!(part, Type::Pointer(_)) {
             return Err(at.fault(format!(
                 "expected an integer, or an array or struct of at most {MAX_BYTES} bytes"
             )));
         }
-        let data = (0..whole).step_by(size as usize).map(|offset| {
+        let places = parts.into_iter().chain([part]).flat_map(|part| {
+            (0..whole).step_by(self.size(part).max(1) as usize).map(move |offset| (part, offset))
+        });
+        let data = places.map(|(part, offset)| {
+            let (size, storage) = (self.size(part), part.storage());
             row! {
                 function: function, is_address: u8::from(of.storage().is_none()), offset: offset, size: size,
                 is_number: u8::from(storage.is_some()), is_big_endian: u8::from(storage.is_some_and(|it| it.is_big_endian)),

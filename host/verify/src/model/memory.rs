@@ -14,7 +14,7 @@ const MAX_BYTES_SHOWN: usize = 16;
 pub struct Memory {
     /// A spare byte follows each.
     pub objects: Vec<Range<u32>>,
-    pub end: u32,
+    pub bytes: u32,
 }
 
 impl Memory {
@@ -31,7 +31,7 @@ impl Memory {
                 return Err(fault.help("make the arrays smaller for the verifier, with -D or `#ifdef MOTETRACE_VERIFY`"));
             }
         }
-        Ok(Self { objects, end })
+        Ok(Self { objects, bytes: end - FIRST_ADDRESS })
     }
 
     /// The variable that the address is in.

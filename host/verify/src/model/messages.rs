@@ -1,5 +1,6 @@
 //! The messages that the intruder can take apart and build.
 
+use super::bounds::listed;
 use super::{Builder, Built, numbered, row, unknown};
 use crate::annotation::{Content, Field, Message};
 use motetrace_nesc::syntax::tree::Name;
@@ -17,6 +18,9 @@ pub(super) struct Shape {
     bindings: Vec<Binding>,
     /// The offset and value of each field that has only one.
     constants: Vec<(u32, i64)>,
+    /// What the intruder tries, in words.
+    pub choices: Vec<String>,
+    pub is_computed: bool,
 }
 
 struct Placed<'a> {
@@ -121,7 +125,14 @@ impl Builder<'_> {
             of: it.of.clone(),
         });
         let bindings = self.extractor.members_of(&of).into_iter().chain(named).collect();
-        let mut shape = Shape { am_type, of, bindings, constants: Vec::new() };
+        let mut shape = Shape {
+            am_type,
+            of,
+            bindings,
+            constants: Vec::new(),
+            choices: Vec::new(),
+            is_computed: false,
+        };
         for field in &placed {
             self.add_field(field, &message.name, &mut shape)?;
         }
@@ -129,6 +140,7 @@ impl Builder<'_> {
             .lengths
             .as_ref()
             .map_or(Ok(vec![size.into()]), |it| self.values(it, 0..=most.into()))?;
+        shape.choices.push(format!("length in {}", listed(&lengths)));
         let is_covered =
             |byte: u32| placed.iter().any(|it| it.inner == 0 && it.bytes.contains(&byte));
         let row = row! {
@@ -212,7 +224,7 @@ impl Builder<'_> {
             Content::Plain(None) if is_node => {
                 ("MT_PLAIN", self.tables.nodes.iter().map(|it| it.id.into()).collect(), 0)
             }
-            Content::Plain(None) => ("MT_PLAIN", vec![0, 1], 0),
+            Content::Plain(None) => ("MT_PLAIN", vec![0, 1, *range.end()], 0),
             Content::Equals(value)
                 if self.extractor.is_constant(value, &shape.bindings(message)) =>
             {
@@ -232,6 +244,10 @@ impl Builder<'_> {
             ),
             Content::Sealed { .. } => ("MT_SEALED", vec![], 0),
         };
+        shape
+            .choices
+            .extend((form == "MT_PLAIN").then(|| format!("{name} in {}", listed(&values))));
+        shape.is_computed |= function > 0;
         let storage = of.storage().filter(|_| form != "MT_SEALED");
         let row = row! {
             name: format!("\"{name}\""), label: numbered(&mut self.labels, &name.text), form: form, sort: sort,

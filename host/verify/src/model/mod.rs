@@ -17,7 +17,7 @@ pub use objectives::{Claim, Kind};
 use crate::annotation::{Annotation, Values};
 use crate::load::Loaded;
 use crate::{Error, Job, TinyOs};
-use motetrace_nesc::program::Program;
+use motetrace_nesc::program::{Body, Program};
 use motetrace_nesc::syntax::tree::{Expression, Name};
 use motetrace_nesc::{Binding, Extractor, Fault, Files, Hook, Observation, Outside, Viewpoint};
 use std::collections::HashMap;
@@ -35,7 +35,7 @@ pub(crate) use row;
 
 /// What `models/c/verify.h` declares, and the runtime does.
 pub const BUILT_IN: &str = "verify_assert verify_assume verify_choose verify_reading verify_random \
-    verify_time verify_address verify_send verify_receive memcpy memmove memset";
+    verify_time verify_run_tasks verify_reserve verify_address verify_send verify_receive memcpy memmove memset";
 
 const MAX_VALUES: usize = 4096;
 
@@ -123,6 +123,17 @@ impl Builder<'_> {
             payload.and_then(|it| u32::try_from(it).ok()).filter(|it| (1..=250).contains(it));
         self.tables.max_payload =
             payload.ok_or_else(|| top.at.fault("TOSH_DATA_LENGTH must be 1 to 250"))?;
+        let (program, files) = (self.extractor.program(), self.extractor.files());
+        let mut own = program
+            .functions
+            .iter()
+            .skip(1)
+            .filter(|it| !files.is_model(it.at) && it.component.is_some())
+            .peekable();
+        if own.peek().is_some() && own.all(|it| matches!(it.body, Body::Unused)) {
+            let help = "name the top-level configuration, which wires the modules to Main or MainC";
+            return Err(top.at.fault(format!("nothing in {top} is ever run")).help(help));
+        }
         self.network(top)?;
         self.messages()?;
         self.keys()?;

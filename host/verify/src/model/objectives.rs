@@ -4,7 +4,7 @@ use super::{Builder, Built, row};
 use crate::annotation::{Atom, Connective, Demand, Form, Formula, Objective};
 use motetrace_nesc::program::{Body, Function};
 use motetrace_nesc::syntax::tree::{Expression, Name};
-use motetrace_nesc::{Position, Viewpoint};
+use motetrace_nesc::{Position, Span, Viewpoint};
 
 /// Each is a bit of one word, below the runtime's own.
 const MAX_FACTS: usize = 28;
@@ -74,9 +74,12 @@ impl Builder<'_> {
     fn claim(&mut self, Objective { name, span, demand }: &Objective) -> Built<Claim> {
         let (files, first_fact, mut facts) =
             (self.extractor.files(), self.tables.facts.len(), Vec::<Fact>::new());
-        let text = files.between(span[0], span[1]);
-        let mut resolve = |atom: &Atom, [first, last]: [Position; 2]| {
-            let text = files.between(first, last);
+        let text = files.quote(span);
+        let mut resolve = |atom: &Atom, span: &Span| {
+            let text = files.quote(span);
+            if let Some(known) = facts.iter().position(|it| it.text == text) {
+                return Ok(known);
+            }
             let (row, is_dead) = self.fact(atom)?;
             self.tables.facts.push(row);
             let is_knowledge = matches!(atom, Atom::Knows(_) | Atom::KnowsField(_));
@@ -98,23 +101,31 @@ impl Builder<'_> {
             Demand::Reachable(goal) => {
                 (Kind::Goal, goal.try_map(&mut resolve)?.within(Form::Not).within(Form::Always))
             }
-            Demand::Secret(value) => (Kind::Safety, self.secret(value, *span, &mut facts)?),
+            Demand::Secret(value) => (Kind::Safety, self.secret(value, span, &mut facts)?),
         };
         if facts.len() > MAX_FACTS {
-            let fault = span[0].fault(format!("an objective may speak of {MAX_FACTS} things"));
+            let fault = span.first.fault(format!("an objective may speak of {MAX_FACTS} things"));
             return Err(
                 fault.help("split it, or join comparisons with & and | in place of && and ||")
             );
         }
         let name = name.as_ref().map_or(text.clone(), Name::to_string);
-        Ok(Claim { name, text, at: Some(span[0]), kind, formula: Some(formula), first_fact, facts })
+        Ok(Claim {
+            name,
+            text,
+            at: Some(span.first),
+            kind,
+            formula: Some(formula),
+            first_fact,
+            facts,
+        })
     }
 
     /// Without a node's name, it is the secret of each node that runs.
     fn secret(
         &mut self,
         value: &Expression,
-        span: [Position; 2],
+        span: &Span,
         facts: &mut Vec<Fact>,
     ) -> Built<Formula<usize>> {
         let viewpoints = match self.extractor.observe(value, Viewpoint::Network, &[]) {
@@ -126,13 +137,12 @@ impl Builder<'_> {
         };
         let mut known: Option<Formula<usize>> = None;
         for viewpoint in viewpoints {
-            for (node, row) in self.knowledge(value, viewpoint)? {
-                let this = Formula { form: Form::Atom(facts.len()), span };
-                known = Some(
-                    known
-                        .into_iter()
-                        .fold(this, |this, others| others.joined(Connective::Or, this)),
-                );
+            for (node, row) in self.knowledge(value, viewpoint, true)? {
+                let this = Formula { form: Form::Atom(facts.len()), span: span.clone() };
+                known =
+                    Some(known.into_iter().fold(this, |this, others| {
+                        others.joined(Connective::Or, this, span.clone())
+                    }));
                 let text = format!("the intruder knows {}'s secret", self.tables.nodes[node].name);
                 facts.push(Fact {
                     text,
@@ -144,7 +154,7 @@ impl Builder<'_> {
                 self.tables.facts.push(row);
             }
         }
-        let known = known.ok_or_else(|| span[0].fault("every node is captured"))?;
+        let known = known.ok_or_else(|| span.first.fault("every node is captured"))?;
         Ok(known.within(Form::Not).within(Form::Always))
     }
 
@@ -153,13 +163,15 @@ impl Builder<'_> {
         &mut self,
         value: &Expression,
         viewpoint: Viewpoint,
+        remembers: bool,
     ) -> Built<Vec<(usize, String)>> {
         self.require_intruder(value.at)?;
         let observation = self.observe(value, viewpoint, &[])?;
-        let (node, data) = (observation.node.unwrap_or(0), self.data(&observation, value.at)?);
+        let (node, data) =
+            (observation.node.unwrap_or(0), self.data(&observation, value.at, false)?);
         Ok(data
             .iter()
-            .map(|datum| (node, row! { kind: "MT_KNOWS", node: node, datum: datum }))
+            .map(|datum| (node, row! { kind: "MT_KNOWS", node: node, subject: u8::from(remembers), datum: datum }))
             .collect())
     }
 
@@ -190,7 +202,7 @@ impl Builder<'_> {
                 let kind = if *is_sent { "MT_SENT" } else { "MT_RECEIVED" };
                 row! { kind: kind, node: any_or(node), subject: number, datum: row! { function: function } }
             }
-            Atom::Knows(value) => match &self.knowledge(value, Viewpoint::Network)?[..] {
+            Atom::Knows(value) => match &self.knowledge(value, Viewpoint::Network, false)?[..] {
                 [(_, row)] => row.clone(),
                 _ => {
                     return Err(value

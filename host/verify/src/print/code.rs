@@ -6,6 +6,8 @@ use motetrace_nesc::program::{Body, Function, Local, Place, Statement, Value};
 use motetrace_nesc::types::{Integer, Storage, Type};
 use std::collections::{BTreeSet, HashMap};
 
+const LIBRARY: [&str; 5] = ["memcmp", "strlen", "strcmp", "strncmp", "strcpy"];
+
 pub struct Printer<'a> {
     model: &'a Model<'a>,
     /// The application's lines, which the runtime numbers from 1.
@@ -16,6 +18,8 @@ pub struct Printer<'a> {
     function: &'a Function,
     /// No interrupt comes in a model, and a counterexample does not show it.
     in_model: bool,
+    /// But one does come in C's library.
+    in_library: bool,
 }
 
 pub fn signature(number: usize, function: &Function) -> String {
@@ -45,6 +49,7 @@ impl<'a> Printer<'a> {
             pointed_at: BTreeSet::new(),
             function,
             in_model: true,
+            in_library: false,
         }
     }
 
@@ -52,6 +57,7 @@ impl<'a> Printer<'a> {
         let (model, function) = (self.model, &self.model.program.functions[number]);
         (self.function, self.in_model) =
             (function, number == 0 || function.is_wiring || model.files.is_model(function.at));
+        self.in_library = function.component.is_none() && LIBRARY.contains(&&*function.name);
         let watched = model.tables.watched.get(&number).into_iter().flatten();
         let mut lines = Vec::from_iter(watched.map(|fact| format!("mt_called({fact});")));
         match &function.body {
@@ -184,7 +190,7 @@ impl<'a> Printer<'a> {
     }
 
     fn origin(&self) -> &'static str {
-        if self.in_model { "MT_IN_MODEL" } else { "0" }
+        if self.in_model && !self.in_library { "MT_IN_MODEL" } else { "0" }
     }
 
     /// The argument that says how an integer lies in memory, and for a bit-field two more.
@@ -192,7 +198,7 @@ impl<'a> Printer<'a> {
         let bytes = bits.map_or(integer.bytes, |(before, width)| (before + width).div_ceil(8));
         let code = type_code(Integer { bytes, ..integer })
             | if is_big_endian { 32 } else { 0 }
-            | if self.in_model { 64 } else { 0 };
+            | if self.in_model && !self.in_library { 64 } else { 0 };
         match bits {
             None => code.to_string(),
             Some((before, width)) if is_big_endian => {

@@ -66,7 +66,7 @@ pub fn print(model: &Model) -> Printed {
         ("hooks", hooks.len().to_string()),
         ("has_interrupts", u8::from(bounds.has_interrupts).to_string()),
         ("queue", bounds.queue.to_string()),
-        ("data_end", memory.end.to_string()),
+        ("data_bytes", memory.bytes.to_string()),
         ("max_payload", tables.max_payload.to_string()),
     ];
     let slots = [
@@ -74,7 +74,12 @@ pub fn print(model: &Model) -> Printed {
         ("links", table(tables.links.iter().map(|[from, to]| format!("{{{from}, {to}}}")), "{0}")),
         (
             "objects",
-            table(memory.objects.iter().map(|it| format!("{{{}, {}}}", it.start, it.len())), "{0}"),
+            table(
+                memory.objects.iter().zip(&program.objects).map(|(at, it)| {
+                    format!("{{{}, {}, {}}}", at.start, at.len(), u8::from(it.is_persistent))
+                }),
+                "{0}",
+            ),
         ),
         ("tasks", table(&program.tasks, "0")),
         ("hooks", table(&hooks, "{0}")),

@@ -1,9 +1,12 @@
 //! Has SPIN make a verifier, compiles that, and runs it.
 
+mod claims;
 mod output;
 
 pub use output::Search;
 
+use crate::folder::Folder;
+use crate::model::{Claim, Kind};
 use crate::{Error, Job};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -27,6 +30,8 @@ pub struct Spin<'a> {
     vector_bytes: usize,
     built: Vec<PathBuf>,
     is_optimised: bool,
+    /// The claims that SPIN has not translated in time.
+    untranslated: Vec<usize>,
 }
 
 /// One search.
@@ -45,11 +50,65 @@ pub struct Question {
 
 impl<'a> Spin<'a> {
     /// The folder has the model, whose state takes at most `vector_bytes`.
-    pub fn new(job: &'a Job, folder: &'a Path, vector_bytes: usize) -> Result<Self, Error> {
-        let spin = Self { job, folder, vector_bytes, built: Vec::new(), is_optimised: false };
+    pub fn new(
+        job: &'a Job,
+        folder: &'a Folder,
+        vector_bytes: usize,
+        claims: &[(usize, &Claim)],
+        goes_on: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Self, Error> {
+        let mut spin = Self {
+            job,
+            folder: folder.path(),
+            vector_bytes,
+            built: Vec::new(),
+            is_optimised: false,
+            untranslated: Vec::new(),
+        };
+        let mut text = String::new();
+        for &(number, claim) in claims {
+            let formula = claim.formula.as_ref().map_or("<> fact_failed".into(), claims::negation);
+            let Some(printed) = spin.translate(&formula, &mut || goes_on(&claim.name))? else {
+                spin.untranslated.push(number);
+                continue;
+            };
+            let body = claims::body(&printed, claim.kind == Kind::Liveness);
+            let body = body.ok_or(Error::Tool { program: job.spin.clone(), output: printed })?;
+            text += &format!("never objective_{number} {{\n{body}}}\n\n");
+        }
+        folder.write("claims.pml", &text)?;
         let preprocessor = format!("-P{} -E -x c", located(&job.compiler).display());
         spin.tool(&job.spin, GET_SPIN, &[&preprocessor, "-a", "model.pml"])?;
         Ok(spin)
+    }
+
+    /// Gives nothing if the time runs out.
+    fn translate(
+        &self,
+        formula: &str,
+        goes_on: &mut dyn FnMut() -> bool,
+    ) -> Result<Option<String>, Error> {
+        let (path, start) = (self.folder.join("automaton.txt"), Instant::now());
+        let file = std::fs::File::create(&path)
+            .map_err(|cause| Error::Write { path: path.clone(), cause })?;
+        let missing =
+            |cause| Error::Missing { program: self.job.spin.clone(), cause, help: GET_SPIN };
+        let mut child = Command::new(located(&self.job.spin))
+            .args(["-f", formula])
+            .stdin(Stdio::null())
+            .stdout(file)
+            .spawn()
+            .map_err(missing)?;
+        while child.try_wait().map_err(missing)?.is_none() {
+            // On a busy machine, even a start takes a while.
+            if start.elapsed() > self.job.limits.time.max(Duration::from_secs(5)) || !goes_on() {
+                return child.kill().and_then(|()| child.wait()).map(|_| None).map_err(missing);
+            }
+            std::thread::sleep(
+                (start.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_millis(100)),
+            );
+        }
+        std::fs::read_to_string(&path).map(Some).map_err(missing)
     }
 
     fn tool(&self, program: &str, help: &'static str, arguments: &[&str]) -> Result<(), Error> {
@@ -132,6 +191,9 @@ impl<'a> Spin<'a> {
         question: &Question,
         progress: &mut dyn FnMut(u64) -> bool,
     ) -> Result<Search, Error> {
+        if self.untranslated.contains(&question.claim) {
+            return Ok(Search::only("formula"));
+        }
         if !self.is_optimised {
             let search =
                 self.run(&Question { time: question.time.min(PATIENCE), ..*question }, progress)?;

@@ -29,6 +29,11 @@ const LIMITS: [(&str, &str); 4] = [
 ];
 
 impl Search {
+    /// One that has not begun, for this reason.
+    pub fn only(remark: &str) -> Self {
+        Self { remarks: vec![(remark.into(), 0)], ..Self::default() }
+    }
+
     /// Takes the next line. Gives the number of states so far, if that is what it says.
     pub fn read(&mut self, line: &str) -> Option<u64> {
         let words = Vec::from_iter(line.split([' ', ',', '\t']).filter(|word| !word.is_empty()));

@@ -6,6 +6,10 @@ use crate::model::Model;
 pub fn failure(model: &Model, what: &str, first: i64, second: i64) -> String {
     match what {
         "assertion" => "an assertion fails".into(),
+        "reserved" => "a buffer is used after `receive` has given it back to the radio".into(),
+        "null" if first >= 0x20 => {
+            format!("a null pointer is used, or a hardware register ({first:#x})")
+        }
         "null" => "a null pointer is used".into(),
         "index" => format!("index {first} is outside an array of {second}"),
         "beyond" => match model.memory.object_at(first as u32) {

@@ -108,8 +108,10 @@ impl Reader<'_> {
                 })
             }
             "@task" => {
-                self.now.title = format!("task {}", function()?.name);
-                self.note(Stroke::Plain, self.now.title.clone());
+                if self.now.title.is_empty() {
+                    self.now.title = format!("task {}", function()?.name);
+                    self.note(Stroke::Plain, self.now.title.clone());
+                }
                 self.event(&function()?.name, Some(function()?.at), vec![]);
             }
             "@enter" => self.enter(&function()?.name, function()?.at),
