@@ -78,7 +78,7 @@ impl Listing {
         for step in it.moves.iter().filter(|it| it.statements.iter().any(|it| shown(&it))) {
             let title = format!("{:4}  {} {}", step.number, it.actors[step.actor], step.title);
             pen.styled(BOLD, |pen| pen.foreign(&title)).end_line(output)?;
-            for statement in step.statements.iter().filter(shown) {
+            for statement in &if all { step.statements.clone() } else { folded(&step.statements) } {
                 let text = format!("{}{}", "  > ".repeat(statement.depth), statement.text);
                 pen.styled(DIM, |pen| pen.foreign(&format!("      {:width$}  ", place(statement))));
                 pen.foreign(&format!("{text:STATEMENT_WIDTH$}  "));
@@ -97,6 +97,19 @@ impl Listing {
         pen.end_line(output)?;
         pen.styled(style(verdict), |pen| pen.foreign(&it.headline())).end_line(output)
     }
+}
+
+/// Those that matter, with the rounds of a loop as one.
+fn folded(statements: &[Executed]) -> Vec<Executed> {
+    let mut shown = Vec::<Executed>::new();
+    for (index, statement) in statements.iter().enumerate().filter(|(_, it)| it.matters) {
+        let mut run = shown.iter_mut().rev().take_while(|it| it.depth == statement.depth);
+        match run.find(|it| it.location == statement.location && index + 1 < statements.len()) {
+            Some(earlier) => earlier.effects.extend_from_slice(&statement.effects),
+            None => shown.push(statement.clone()),
+        }
+    }
+    shown
 }
 
 fn place(Executed { location: (file, line), .. }: &Executed) -> String {

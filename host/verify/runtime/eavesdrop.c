@@ -171,6 +171,8 @@ static int contains(const mt_entry *entry, const uint8_t *bytes, int length, int
 static int has_learnt(const uint8_t *bytes, int length, int size) {
     mt_bytes key = {length, {0}};
     memcpy(key.at, bytes, (size_t)length);
+    /* A struct may have gone out member by member. Zeros alone would make up a small number. */
+    if (size == length && (length != 8 || bytes[7]) && mt_is_made_of_known(&key, 0)) return 1;
     mt_as_key(&key);
     if (mt_has(MT_A_VALUE, MT_ANY_SORT, bytes, length) || mt_has_key(&key)) return 1;
     for (int kind = MT_A_VALUE; kind <= MT_A_RUN; kind++) {

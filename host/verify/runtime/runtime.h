@@ -264,6 +264,7 @@ V mt_idealised(const mt_ideal *ideal, const V *arguments);
 
 /* ---- derive.c ---- */
 
+int mt_is_made_of_known(const mt_bytes *input, int guesses);
 int mt_has_key(const mt_bytes *key);
 
 /* ---- knowledge.c ---- */

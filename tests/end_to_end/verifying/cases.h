@@ -27,6 +27,9 @@ void cases(void) {
   int16_t negative = -7;
   overlay_t overlay;
   point_t point = { 3, 4 };
+  char braced[] = { "a\e" };
+  struct { union { uint8_t a, b; }; uint8_t c; uint32_t d : 16; } mixed = { {1}, 2, 1 };
+  point_t twiceSet[1] = { [0] = {1, 2}, [0] = {.x = 3} };
   int (*function)(int) = twice;
 
   CHECK(sizeof(int) == 2 && sizeof(long) == 4 && sizeof(long long) == 8 && sizeof(void *) == 2);
@@ -48,5 +51,6 @@ void cases(void) {
   CHECK(flipped(point).x == 4 && point.x == 3 && function(4) == 8 && (*function)(5) == 10);
   CHECK(sizeof corners == 12 && corners[2].y == 5 && corners[1].x == 0 && &corners[2] - corners == 2);
   CHECK(*pointer == 40000 && (uint8_t *)(pointer + 1) - (uint8_t *)pointer == 2 && *(list + 1) == 'b');
+  CHECK(sizeof braced == 3 && braced[1] == 27 && mixed.c == 2 && (mixed.d - 2) / 2 == 32767 && twiceSet[0].y == 0);
   CHECK(pick(1) == 3 && pick(3) == 20 && pick(9) == 0);
 }

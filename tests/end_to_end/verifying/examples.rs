@@ -75,3 +75,16 @@ fn an_overflow_and_a_race_are_found_and_their_fixes_hold() {
     );
     expect(&example("tally"), "-DFIXED", "holds holds");
 }
+
+#[test]
+fn a_protocol_of_over_a_thousand_lines_holds_and_its_planted_bug_is_found() {
+    let folder = example("dissemination");
+    let outcome = expect(&folder, "--objective monotonic", "holds holds");
+    assert!(
+        outcome.summary()["lines"].as_u64().unwrap() > 1000 && !outcome.err.contains("warning"),
+        "{}",
+        outcome.err
+    );
+    let outcome = expect(&folder, "--objective monotonic -DROLLBACK", "violated holds");
+    assert_eq!(events(&outcome, &["capture", "forge"]), ["Relay capture", "Far forge Manifest"]);
+}

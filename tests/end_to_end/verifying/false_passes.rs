@@ -161,11 +161,28 @@ fn what_waits_is_judged_on_fair_runs() {
 fn an_objective_that_says_nothing_is_warned_of() {
     let code =
         format!("uint8_t x; task void never() {{}} {TICKS} event void Timer.fired() {{ x = 1; }}");
-    let objectives = "objective idle: [] (x == 2 -> x == 3) objective dead: [] !never() objective fine: [] (x == 1 -> x > 0)";
-    let outcome = expect(&application(objectives, &code), "", "holds holds holds holds");
+    let objectives = "objective idle: [] (x == 2 -> x == 3) objective dead: [] !never() objective loose: [] x < 2 && x == 0 objective fine: [] (x == 1 -> x > 0)";
+    let outcome = expect(&application(objectives, &code), "", "holds holds holds holds holds");
+    assert_has(&outcome.err, &["`loose` asks about `x == 0` only right after the boot"]);
     assert_has(
         &outcome.err,
         &["`idle` is vacuous: `x == 2` is true in no state", "`dead` is vacuous: no code"],
     );
     assert!(!outcome.err.contains("fine"), "{}", outcome.err);
+}
+
+#[test]
+fn an_assumption_that_leaves_no_state_and_a_constant_that_overflows_are_no_pass() {
+    let folder = application(
+        "",
+        "uint32_t ms; event void Boot.booted() { verify_assume(0x100); ms = 60 * 1000; }",
+    );
+    assert_has(&expect(&folder, "", "holds").err, &["arithmetic on constants overflows at M.nc:2"]);
+    assert_has(
+        &expect(&folder, "--with assume(ms==1)", "inconclusive").err,
+        &["no state is left after the boot"],
+    );
+    folder.write("a.spec", "check overflow;");
+    expect(&folder, "--spec a.spec", "violated");
+    folder.refuses("verify M.nc", &["nothing in M is ever run", "top-level configuration"]);
 }

@@ -77,3 +77,46 @@ fn a_full_link_loses_nothing_and_is_told_of() {
     let outcome = expect(&application(annotation, code), "", "holds holds holds");
     assert_has(&outcome.err, &["the link from A to B can overflow", "bound slots 3"]);
 }
+
+#[test]
+fn a_reboot_keeps_only_what_is_persistent_and_repeats_no_fresh_number() {
+    let code = "uint8_t boots @persistent(), since; uint16_t last @persistent();
+        event void Boot.booted() { uint16_t fresh = call Random.rand16(); assert(fresh != last); last = fresh; boots++; since++; }";
+    expect(
+        &application("faults reboot 2; random fresh; reachable boots == 3; [] (since == 1)", code),
+        "",
+        "holds holds holds",
+    );
+}
+
+#[test]
+fn an_interrupt_comes_within_a_library_call_and_at_a_shared_local() {
+    let code = "norace uint8_t pair[2], wanted[2] = {0, 1}, *shared; bool torn, changed;
+        task void compare() { torn = !memcmp(pair, wanted, 2); }
+        task void lend() { uint8_t local = 0; atomic shared = &local; local = 0; changed = local; atomic shared = NULL; }
+        event void Boot.booted() { call Alarm.start(1); post compare(); post lend(); }
+        async event void Alarm.fired() { pair[0] = pair[1] = 1; if (shared) *shared = 1; }";
+    expect(&application("[] !torn; [] !changed", code), "", "violated violated holds");
+}
+
+#[test]
+fn the_radio_is_off_until_it_has_started_and_owns_the_buffer_that_it_gets_back() {
+    let code = "message_t buffer; error_t result;
+        task void send() { result = call Sender.send(2, &buffer, 0); }
+        event void Boot.booted() { call Radio.start(); post send(); }
+        event void Radio.startDone(error_t error) {}
+        event void Radio.stopDone(error_t error) {}
+        event void Sender.sendDone(message_t *message, error_t error) {}";
+    expect(&application("intruder none; [] (result != EOFF)", code), "", "violated holds");
+
+    let declarations = "typedef struct { uint8_t a; } packet_t; packet_t *kept; uint8_t got; task void late() { got = kept->a; }";
+    let outcome = expect(
+        &one_packet("intruder none;", declarations, "", "kept = in; post late();"),
+        "",
+        "violated",
+    );
+    assert_has(
+        &outcome.column("objective", "reason")[0],
+        &["given it back to the radio at M.nc:2"],
+    );
+}

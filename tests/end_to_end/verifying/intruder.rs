@@ -73,3 +73,45 @@ fn it_alters_what_it_has_stored_and_chooses_the_length() {
     assert_eq!(events(&outcome, &["alter", "forge"]), ["B alter P", "B forge P"]);
     expect(&folder, "--with intruder{injections(0)}", "holds holds holds");
 }
+
+#[test]
+fn a_secret_leaks_by_a_missing_cipher_a_derived_key_or_in_pieces() {
+    let declarations = "typedef nx_struct { nx_uint16_t salt, pin; } packet_t;
+        uint16_t pin = 4711, swapped = 0x3412; uint32_t wide[2] = {7, 8};
+        struct { uint16_t salt, pin; } both = {0x1234, 4711};
+        uint16_t hash(uint16_t of) { return of; }
+        void seal(uint16_t key, void *data, uint8_t length) {}
+        void sealWide(uint32_t *key, void *data, uint8_t length) {}";
+    let annotation = "message P mapsto packet_t type 6 { int salt mapsto salt; sealed body mapsto pin { int pin mapsto pin; } }
+        encrypt seal(key, data, length); encrypt sealWide(key[8], data, length); mac hash(data); key wide;
+        secret A.pin; secret A.both; secret A.swapped;";
+    let folder =
+        one_packet(annotation, declarations, "out->salt = 0x1234; out->pin = pin; SEAL;", "");
+    assert_has(
+        &expect(&folder, "-DSEAL=", "violated violated inconclusive inconclusive").err,
+        &["no node ever seals `body`"],
+    );
+    expect(&folder, "-DSEAL=seal(hash(out->salt),&out->pin,2)", "violated violated holds holds");
+    assert_has(
+        &expect(&folder, "-DSEAL=seal(hash(999),&out->pin,2)", "holds holds holds holds").err,
+        &["derives a key"],
+    );
+    expect(
+        &folder,
+        "-DSEAL=sealWide(wide,&out->pin,2) --faults capture=1",
+        "violated violated holds holds",
+    );
+}
+
+#[test]
+fn an_erased_secret_is_still_one_and_a_late_public_key_is_known() {
+    let declarations = "typedef struct { uint16_t pin; } packet_t; uint16_t pin = 4711, key, never;
+        task void erase() { pin = 0; key = 5; }
+        void seal(uint16_t key, void *data, uint8_t length) {}";
+    let annotation =
+        "message P mapsto packet_t type 6 { sealed body mapsto pin { int pin mapsto pin; } }
+        encrypt seal(key, data, length); public key; secret A.pin; secret A.never;";
+    let folder =
+        one_packet(annotation, declarations, "out->pin = pin; seal(5, out, 2); post erase();", "");
+    assert_has(&expect(&folder, "", "violated holds holds").err, &["`secret A.never` is vacuous"]);
+}

@@ -13,6 +13,7 @@ fn what_has_no_model_is_refused_by_name_and_line() {
         ("void *it = malloc(4);", "heap allocation"),
         ("float half = 0.5;", "floating point"),
         ("int x = ({ 1; });", "a statement in an expression"),
+        ("int grid[2][2] = {[1][0] = 5};", "a designator with several parts"),
         ("void elsewhere(); elsewhere();", "`elsewhere` is declared, but not defined"),
         ("call Boot.booted();", "write `signal`"),
         ("#include <avr/io.h>", "there is no header avr/io.h"),
@@ -32,6 +33,7 @@ fn a_mistake_in_the_annotation_is_shown_with_its_fix() {
         ("node M C { D; }".into(), "there are: A, B, C"),
         ("node N C {}".into(), "the application has no module N"),
         ("[] (count < 3)".into(), "write `A.` before it"),
+        ("[] A.isSet(&B.count)".into(), "an address means nothing on another node"),
         ("A.count < 3".into(), "write `[] (...)` for always"),
         ("[] !A.Led.on()".into(), "there is no command, event or task Led.on"),
         ("[] !Intruder.knowsData".into(), "the intruder has no `knowsData`"),
@@ -47,8 +49,12 @@ fn a_mistake_in_the_annotation_is_shown_with_its_fix() {
         (format!("{message} {{}} message Q mapsto packet_t type 6 {{}}"), "nothing tells Q from P"),
     ];
     for (annotation, cause) in cases as [(String, &str); _] {
-        let folder =
-            one_packet(&annotation, "typedef struct { uint8_t a; } packet_t; int count;", "", "");
+        let folder = one_packet(
+            &annotation,
+            "typedef struct { uint8_t a; } packet_t; int count; bool isSet(int *it) { return *it; }",
+            "",
+            "",
+        );
         folder.refuses("verify App.nc", &[cause, "App.nc:1", "^"]);
     }
 }
