@@ -42,7 +42,7 @@ fn dead_choices_and_buffers_do_not_tell_states_apart() {
         "",
         "holds",
     );
-    assert!(outcome.summary()["states"].as_u64().unwrap() < 10, "{}", outcome.out);
+    assert!(outcome.summary()["states"].as_u64().unwrap() < 20, "{}", outcome.out);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_mistake_in_the_annotation_is_shown_with_its_fix() {
         ("nodes M C {}".into(), "an annotation has no `nodes`"),
         ("node M C { D; }".into(), "there are: A, B, C"),
         ("node N C {}".into(), "the application has no module N"),
-        ("[] (count < 3)".into(), "write `A.` before it"),
+        ("[] (count < 3)".into(), "as by `A.` before it"),
         ("[] A.isSet(&B.count)".into(), "an address means nothing on another node"),
         ("A.count < 3".into(), "write `[] (...)` for always"),
         ("[] !A.Led.on()".into(), "there is no command, event or task Led.on"),
