@@ -22,6 +22,11 @@ pub enum Role {
 }
 
 impl Observer {
+    pub fn has_unaccepting_states(&self) -> bool {
+        let lts = &self.automaton.lts;
+        lts.marked.is_some() && !lts.states().all(|state| lts.is_marked(state))
+    }
+
     pub fn monitor(&self, budget: Budget) -> Result<Monitor, TooLarge> {
         let polarity =
             if self.role == Role::Never { Polarity::Negative } else { Polarity::Positive };

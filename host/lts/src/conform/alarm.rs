@@ -2,7 +2,8 @@
 
 use super::Follower;
 use super::names::Meaning;
-use super::walk::{Walk, may_swap, unordered};
+use super::order::{may_swap, unordered};
+use super::walk::Walk;
 use crate::System;
 use motetrace_events::{Alarm, Check, Item, Output, Standing};
 use std::time::Duration;
@@ -110,7 +111,7 @@ impl Follower {
             keys: Vec::new(),
             time: item.time,
             cycles: None,
-            doubt: walk.doubt.take().filter(|_| depends_on_order),
+            doubt: walk.order.take_doubt().filter(|_| depends_on_order),
             reasons: vec![self.reason(walk, meaning)],
             values: Vec::new(),
             events: walk.recent.iter().cloned().collect(),

@@ -3,6 +3,7 @@
 mod alarm;
 mod coverage;
 mod names;
+mod order;
 mod tracker;
 mod walk;
 
@@ -118,9 +119,13 @@ impl Follower {
                 self.is_midway = beginning.midway;
             }
             Output::Fact(Fact::Catalogue(catalogue)) if catalogue.is_complete => {
-                self.traced
-                    .get_or_insert_default()
-                    .extend(catalogue.points.iter().map(|it| it.name.clone()));
+                let rows = catalogue.points.iter().filter(|it| it.origin == Origin::Row);
+                let names = catalogue
+                    .points
+                    .iter()
+                    .map(|it| &it.name)
+                    .chain(rows.flat_map(|it| &it.arguments));
+                self.traced.get_or_insert_default().extend(names.cloned());
             }
             Output::Progress(Progress::Tick { released, .. }) => self.alarms.pass(*released, found),
             Output::Item(item)
@@ -187,7 +192,7 @@ impl Follower {
         {
             self.walks
                 .values_mut()
-                .for_each(|walk| walk.settle(&mut self.tracker, &mut self.ledger));
+                .for_each(|walk| walk.jump(walk.set, &mut self.tracker, &mut self.ledger));
             self.tracker.forget(self.walks.values_mut().map(|walk| &mut walk.set));
             self.ledger.settled.clear();
         }

@@ -13,6 +13,8 @@ pub enum Meaning {
     OutOfRange(String),
 }
 
+const ANY_NODE: &str = "node.*";
+
 /// Each visible label, and each beginning of one.
 pub struct Names(HashMap<String, Option<Label>>);
 
@@ -27,6 +29,8 @@ impl Names {
         for &label in alphabet.iter().filter(|label| !labels.is_hidden(**label)) {
             let key = key(labels.name(label));
             prefixes(&key).for_each(|prefix| _ = all.entry(prefix.into()).or_insert(None));
+            let of_a_node = key.strip_prefix("node.").and_then(|rest| rest.split('.').nth(1));
+            all.extend(of_a_node.map(|event| (format!("{ANY_NODE}.{event}"), None)));
             all.insert(labels.name(label).to_string(), Some(label));
             all.insert(key, Some(label));
         }
@@ -61,7 +65,12 @@ impl Names {
 
     /// The longest action that the event's name and its first arguments make.
     pub fn meaning(&self, node: Option<&Node>, event: &Event) -> Meaning {
-        let Some(mut name) = self.head(node, &event.point.name) else { return Meaning::Foreign };
+        let Some(mut name) = self.head(node, &event.point.name) else {
+            let stranger = node.filter(|_| self.extend(&mut ANY_NODE.into(), &event.point.name));
+            return stranger.map_or(Meaning::Foreign, |node| {
+                Meaning::OutOfRange(format!("node.{node}.{}", event.point.name))
+            });
+        };
         let length = name.len();
         match event.point.phase {
             Some(Phase::Exit) if !self.extend(&mut name, "exit") => return Meaning::Foreign,

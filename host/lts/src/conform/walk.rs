@@ -1,11 +1,11 @@
 //! One node's way through the model, or that of the whole network.
 
 use super::coverage::Ledger;
+use super::order::Order;
 use super::tracker::{Set, Tracker};
 use crate::label::Label;
-use motetrace_events::{Blame, Gap, Item, Kind, Origin};
+use motetrace_events::{Gap, Item, Kind, Origin};
 use std::collections::VecDeque;
-use std::time::Duration;
 
 /// So many events are shown with the one that is forbidden.
 const SHOWN: usize = 6;
@@ -17,45 +17,27 @@ pub struct Walk {
     /// Those since the state was last known.
     steps: Vec<(Set, Label)>,
     pub recent: VecDeque<Item>,
-    /// The set before the last event, and its label.
-    last: Option<(Set, Label)>,
     /// Those whose node has not been heard since. What they have lost may lie between other events.
     gaps: Vec<(Item, Gap)>,
-    /// Two events whose order is not known, and matters.
-    pub doubt: Option<Blame>,
+    pub order: Order,
     /// It has met a forbidden event for certain.
     pub is_over: bool,
 }
 
-/// Whether the two, of different nodes, may have happened the other way round.
-pub fn may_swap(earlier: &Item, later: &Item) -> bool {
-    let slack = earlier.error.unwrap_or_default().saturating_add(later.error.unwrap_or_default());
-    let overlap = |(a, b): (Duration, Duration)| b < a.saturating_add(slack);
-    earlier.node != later.node && (later.late || earlier.time.zip(later.time).is_some_and(overlap))
-}
-
-pub fn unordered(earlier: &Item, later: &Item) -> Blame {
-    let text = format!(
-        "the events of nodes {} and {} are too close in time to tell their order",
-        earlier.node, later.node
-    );
-    Blame { text, items: vec![earlier.clone(), later.clone()] }
-}
-
 impl Walk {
     pub fn new(set: Set) -> Self {
-        let (steps, recent, last, gaps, doubt) = Default::default();
-        Self { set, steps, recent, last, gaps, doubt, is_over: false }
+        let (steps, recent, gaps, order) = Default::default();
+        Self { set, steps, recent, gaps, order, is_over: false }
     }
 
     pub fn settle(&mut self, tracker: &mut Tracker, ledger: &mut Ledger) {
         ledger.settle(tracker, &mut self.steps, self.set);
-        self.last = None;
     }
 
     /// Goes on from other states, with no step that leads there.
     pub fn jump(&mut self, set: Set, tracker: &mut Tracker, ledger: &mut Ledger) {
         self.settle(tracker, ledger);
+        self.order.forget_sets();
         self.set = set;
     }
 
@@ -111,15 +93,7 @@ impl Walk {
         ledger: &mut Ledger,
     ) -> bool {
         let next = tracker.after(self.set, label);
-        if let Some(previous) =
-            self.recent.back().filter(|it| self.doubt.is_none() && may_swap(it, item))
-        {
-            let swapped = self.last.map(|(set, earlier)| {
-                tracker.after(set, label).and_then(|it| tracker.after(it, earlier))
-            });
-            let matters = next.is_none() || swapped.flatten().is_some_and(|it| Some(it) != next);
-            self.doubt = matters.then(|| unordered(previous, item));
-        }
+        self.order.step(item, (self.set, label), tracker);
         self.remember(item);
         let Some(next) = next else { return false };
         let step = (std::mem::replace(&mut self.set, next), label);
@@ -127,7 +101,6 @@ impl Walk {
         if self.steps.len() == UNSETTLED || tracker.sets.get(next).len() == 1 {
             self.settle(tracker, ledger);
         }
-        self.last = Some(step);
         true
     }
 }

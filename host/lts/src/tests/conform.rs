@@ -108,3 +108,44 @@ fn a_true_run_with_losses_raises_no_alarm_and_covers_only_what_it_took() {
     }
     assert!(covered > 500, "{covered}");
 }
+
+/// Each event has its node, its name and its time in milliseconds, which is exact to 5.
+fn as_whole(model: &str, events: &[(u16, &str, u64)]) -> Verdict {
+    let following = Following { as_whole: true, ..Following::default() };
+    let (mut follower, found) =
+        (Follower::new(&system(model, None), following).unwrap(), &mut Vec::new());
+    for &(node, name, time) in events {
+        let [time, error] = [time, 5].map(|it| Some(std::time::Duration::from_millis(it)));
+        let item = Item {
+            node: Node::Id(node),
+            time,
+            error,
+            late: false,
+            recovered: 0,
+            kind: event(name),
+        };
+        follower.take(&Output::Item(item), found);
+    }
+    follower.finish(found).report.verdict()
+}
+
+#[test]
+fn an_order_is_in_doubt_past_other_events_and_only_while_it_matters() {
+    let model = "P = (y -> a -> P | a -> STOP). Q = (x -> Q). ||S = (P || Q).";
+    assert_eq!(as_whole(model, &[(1, "a", 0), (2, "x", 1), (2, "y", 2)]), Verdict::Inconclusive);
+    assert_eq!(as_whole(model, &[(1, "a", 0), (2, "x", 1), (2, "y", 20)]), Verdict::Violated);
+
+    let model = "P = (a -> P | b -> Q), Q = (a -> P | b -> Q | r -> P).";
+    assert_eq!(as_whole(model, &[(2, "b", 0), (1, "a", 1), (1, "r", 100)]), Verdict::Inconclusive);
+    assert_eq!(
+        as_whole(model, &[(2, "b", 0), (1, "a", 1), (1, "a", 50), (1, "r", 100)]),
+        Verdict::Violated
+    );
+}
+
+#[test]
+fn a_node_that_the_model_lacks_is_not_passed_over() {
+    let model = "N = (send -> ack -> N). ||NET = (node[1..2]:N).";
+    assert_eq!(as_whole(model, &[(1, "send", 0), (3, "other", 50)]), Verdict::Holds);
+    assert_eq!(as_whole(model, &[(1, "send", 0), (3, "ack", 50)]), Verdict::Violated);
+}

@@ -80,3 +80,48 @@ fn a_valve_that_never_opens_is_safe_though_it_is_not_equivalent() {
     let text = format!("SHUT = (idle -> SHUT) + {{von, voff}}. {CLOSES}");
     assert_eq!(answers(&text, "CLOSES"), ["yes", "lacks von", "yes"]);
 }
+
+#[test]
+fn hiding_does_not_make_an_end_of_a_deadlock() {
+    let text = "INIT = (boot -> END). X = (l -> r -> X). Y = (r -> l -> Y). ||H = (X || Y)\\{l, r}. ||C = (INIT || H).";
+    assert_eq!(super::answers(text, "deadlock"), ["boot"]);
+}
+
+#[test]
+fn a_property_is_not_merged_where_that_would_change_what_it_says() {
+    let cases = [
+        (
+            "property P = A, accept A = (on -> B), B = (off -> A). minimal ||M = (S || P).",
+            "states that do not accept",
+        ),
+        ("property P = (on -> P | zap -> P). deterministic ||M = (S || P).", "has the action zap"),
+        ("never P = (on -> off -> ACCEPT | on -> on -> ERROR).", "write ACCEPT there"),
+        (
+            "interface I = A, accept A = (on -> B), B = (off -> A). ||C = (S || I).",
+            "an interface has no `accept`",
+        ),
+    ];
+    for (text, cause) in cases {
+        let model = super::read("a.lts", &format!("S = (on -> on -> off -> S). {text}")).unwrap();
+        let error =
+            model.system_with_claims(None, crate::Memory::default()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let text =
+        "S = (on -> on -> off -> S). interface I = (on -> off -> I). minimal ||M = (S || I).";
+    assert!(super::graph(text).lts().transitions().any(|it| it.1.is_fault()));
+}
+
+#[test]
+fn an_action_that_is_misspelt_and_a_property_that_is_skipped_are_named() {
+    let text =
+        "S = (on -> off -> S). property P = (on -> P). ||OTHER = (S || P). ||C = (S) << {of}.
+        never N = {onn, off} while S@S.
+        progress G = if {aa} then {on}";
+    let system = super::system(text, None);
+    let warnings = Vec::from_iter(system.warnings().iter().map(|it| &*it.message)).join("; ");
+    for part in ["priority of C names of,", "N names onn", "G names aa"] {
+        assert!(warnings.contains(part), "{warnings}");
+    }
+    assert_eq!(system.claims.skipped[0].0, "P");
+}

@@ -4,7 +4,7 @@ use super::instance::bracketed;
 use super::network::Images;
 use super::values::Scope;
 use super::{Builder, Built};
-use crate::claim::{Condition, Forbidden, Progress};
+use crate::claim::{Condition, Forbidden, Progress, Role};
 use crate::component::{Component, Leaf};
 use crate::error::choices;
 use crate::fsp::syntax::{self, Body, Call, Composite, Labels, Name};
@@ -12,7 +12,6 @@ use crate::label::{Label, prefixes};
 use crate::monitor::Polarity;
 use crate::system::{Claims, alphabet};
 use foldhash::{HashMap, HashSet};
-use motetrace_events::Severity;
 
 /// A claim, or why it is not about this process.
 type Fitted<T> = Built<Result<T, String>>;
@@ -55,8 +54,21 @@ pub fn fit(builder: &mut Builder, process: &str, components: &[Component]) -> Bu
             callees(parts, &mut composed);
         }
     }
-    let (mut fitter, mut claims) =
-        (Fitter { builder, process, components, actions }, Claims::default());
+    let mut claims = Claims::default();
+    for Name { text, .. } in file
+        .processes
+        .iter()
+        .filter(|it| it.role.is_some_and(|it| it != Role::Interface))
+        .map(|it| &it.name)
+    {
+        if composed.contains(&**text) && !builder.observers.contains(&**text) {
+            claims.skipped.push((
+                text.clone(),
+                format!("a composite names it, and it is no part of {process}"),
+            ));
+        }
+    }
+    let mut fitter = Fitter { builder, process, components, actions };
     for definition in
         file.processes.iter().filter(|it| it.role.is_some() && !composed.contains(&*it.name.text))
     {
@@ -73,6 +85,13 @@ pub fn fit(builder: &mut Builder, process: &str, components: &[Component]) -> Bu
                 ));
                 continue;
             }
+            let own = observer
+                .automaton
+                .lts
+                .alphabet
+                .iter()
+                .map(|it| fitter.builder.labels.name(*it).to_string());
+            fitter.warn_of_strays(&definition.name.text, &Vec::from_iter(own));
             fitter.builder.rename(&mut observer.automaton, &images, &definition.name.span)?;
             claims.observers.push(observer);
         }
@@ -90,9 +109,17 @@ pub fn fit(builder: &mut Builder, process: &str, components: &[Component]) -> Bu
 }
 
 impl<'a> Fitter<'a, '_> {
-    /// The process's actions that begin with one of these.
-    fn actions(&mut self, labels: &'a Labels, scope: &Scope<'a>) -> Built<Vec<Label>> {
-        let set = HashSet::from_iter(self.builder.set(labels, scope)?);
+    fn warn_of_strays(&mut self, user: &str, given: &[String]) {
+        let mut known = Vec::from_iter(self.actions.keys().cloned());
+        known.sort_unstable();
+        self.builder.warn_of_strays(user, given, &known);
+    }
+
+    /// The process's actions that begin with one of these, which `user` names.
+    fn actions(&mut self, user: &str, labels: &'a Labels, scope: &Scope<'a>) -> Built<Vec<Label>> {
+        let given = self.builder.set(labels, scope)?;
+        self.warn_of_strays(user, &given);
+        let set = HashSet::from_iter(given);
         self.builder.spend(self.actions.len(), &labels.span)?;
         let named =
             self.actions.iter().filter(|(name, _)| prefixes(name).any(|it| set.contains(it)));
@@ -105,21 +132,20 @@ impl<'a> Fitter<'a, '_> {
         let Name { text, span, line } = &progress.name;
         for (indices, scope) in self.builder.expand(&progress.indices, &Scope::default())? {
             let name = self.builder.joined(text, &indices, span)?;
-            let labels = self.actions(&progress.labels, &scope)?;
-            if labels.is_empty() {
-                let message =
-                    format!("{} has none of the actions of progress {name}", self.process);
-                self.builder.warnings.push(Severity::Warning.notice(message));
-            }
-            let given = progress.given.as_ref().map(|it| self.actions(it, &scope)).transpose()?;
+            let labels = self.actions(&name, &progress.labels, &scope)?;
+            let given =
+                progress.given.as_ref().map(|it| self.actions(&name, it, &scope)).transpose()?;
             all.push(Progress { name, line: *line, labels, given });
         }
         Ok(())
     }
 
     fn forbidden(&mut self, property: &'a syntax::StateProperty) -> Fitted<Forbidden> {
-        let events =
-            property.events.as_ref().map(|it| self.actions(it, &Scope::default())).transpose()?;
+        let events = property
+            .events
+            .as_ref()
+            .map(|it| self.actions(&property.name.text, it, &Scope::default()))
+            .transpose()?;
         let condition = self.condition(&property.condition)?;
         if events.as_ref().is_some_and(Vec::is_empty) {
             return Ok(Err(format!("{} has none of its actions", self.process)));

@@ -119,11 +119,23 @@ impl<'a> Builder<'a> {
                 help,
             ));
         }
-        Ok(Network {
-            origin,
-            components: Vec::new(),
-            observers: vec![Observer { automaton: whole, role }],
-        })
+        let observer = Observer { automaton: whole, role };
+        if role == Role::Never && observer.automaton.lts.transitions().any(|it| it.1.is_fault()) {
+            return Err(self.error(
+                span,
+                format!("{text} leads to ERROR, which in a `never` forbids nothing"),
+                "write ACCEPT there",
+            ));
+        }
+        if role == Role::Interface && observer.has_unaccepting_states() {
+            return Err(self.error(
+                span,
+                "an interface has no `accept`",
+                "state that in a `property` of its own",
+            ));
+        }
+        self.observers.insert(text);
+        Ok(Network { origin, components: Vec::new(), observers: vec![observer] })
     }
 
     fn body(

@@ -36,6 +36,8 @@ struct Builder<'a> {
     labels: Labels,
     /// By name and arguments, before hiding.
     primitives: HashMap<String, Network>,
+    /// The properties that have had an instance.
+    observers: HashSet<&'a str>,
     warnings: Vec<Notice>,
     /// The places that have had one.
     warned: HashSet<usize>,
@@ -89,6 +91,7 @@ impl<'a> Builder<'a> {
             constants,
             labels,
             primitives,
+            observers: HashSet::default(),
             warnings,
             warned,
             memory,

@@ -2,13 +2,16 @@
 
 use super::labels::Relation;
 use super::{Builder, Built};
+use crate::Error;
 use crate::budget::TooLarge;
 use crate::claim::{Observer, Role};
 use crate::component::{Component, Origin};
+use crate::error::choices;
 use crate::fsp::syntax::Span;
 use crate::label::{Label, LabelSet, prefixes};
 use crate::system::alphabet;
 use foldhash::{HashMap, HashSet};
+use motetrace_events::Severity;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
@@ -128,7 +131,7 @@ impl Builder<'_> {
         let can_end = |part: &Component| part.lts.states().any(|state| part.lts.is_marked(state));
         let ending = LabelSet::from_iter(alphabet(parts.iter().filter(|it| can_end(it))));
         let others = alphabet(parts.iter().filter(|it| !can_end(it)));
-        let all_end = others.iter().all(|it| ending.has(*it) || self.labels.is_hidden(*it));
+        let all_end = others.iter().all(|it| ending.has(*it) || *it == Label::TAU);
         for part in
             parts.iter_mut().filter(|it| it.lts.marked.is_some() && !(all_end && can_end(it)))
         {
@@ -158,6 +161,10 @@ impl Builder<'_> {
         set: Vec<String>,
         is_high: bool,
     ) -> Built<()> {
+        let names = Vec::from_iter(
+            self.visible(network).iter().map(|it| self.labels.name(*it).to_string()),
+        );
+        self.warn_of_strays(&format!("the priority of {}", network.origin.name()), &set, &names);
         let named = self.named_by(network, set);
         let all = network.alphabet().into_iter().chain([Label::TAU]);
         let urgent = LabelSet::from_iter(all.filter(|label| named.has(*label) == is_high));
@@ -169,7 +176,24 @@ impl Builder<'_> {
     /// One component, in which a property's violation is a step to ERROR.
     pub fn fuse(&self, network: Network) -> Built<Component> {
         let Network { origin, mut components, observers } = network;
-        for observer in observers.iter().filter(|it| it.role != Role::Interface) {
+        let own = LabelSet::from_iter(alphabet(&components));
+        let is_alone = components.is_empty();
+        for observer in &observers {
+            let (lts, name) = (&observer.automaton.lts, observer.automaton.name());
+            let foreign = lts.alphabet.iter().find(|it| !is_alone && !own.has(**it));
+            let must_complete =
+                observer.role == Role::Property && observer.has_unaccepting_states();
+            let cause = foreign.map(|it| {
+                format!("has the action {}, which the other parts lack", self.labels.name(*it))
+            });
+            if let Some(cause) =
+                cause.or(must_complete.then(|| "has states that do not accept".into()))
+            {
+                let message =
+                    format!("{name} {cause}, and so cannot be merged into {}", origin.name());
+                let help = "compose it outside `minimal`, `deterministic`, `;` and a relabelling that merges actions";
+                return Err(Error::Request(message, help.into()));
+            }
             components
                 .push(observer.as_component(self.budget()).map_err(|it| it.during(origin.name()))?);
         }
@@ -192,6 +216,17 @@ impl Builder<'_> {
         let whole = Component::of(own, parts, urgent, self.budget()).map_err(overflow)?;
         self.hold(&whole).map_err(overflow)?;
         Ok(whole)
+    }
+
+    /// Warns if one of the `given` names begins none of the `known` actions.
+    pub fn warn_of_strays(&mut self, user: &str, given: &[String], known: &[String]) {
+        let starts = HashSet::from_iter(known.iter().flat_map(|name| prefixes(name)));
+        if let Some(stray) = given.iter().find(|name| !starts.contains(name.as_str())) {
+            let warning = Severity::Warning
+                .notice(format!("{user} names {stray}, which is no action of the process"));
+            let warning = warning.help(choices(stray, "actions", known.iter().map(String::as_str)));
+            self.warnings.extend((!self.warnings.contains(&warning)).then_some(warning));
+        }
     }
 
     fn visible(&self, network: &Network) -> Vec<Label> {
