@@ -81,3 +81,22 @@ fn the_manuals_commands_print_what_it_shows() {
     }
     assert!(count >= 3);
 }
+
+#[test]
+fn each_commands_help_has_an_example() {
+    let (folder, mut open, mut count) = (Folder::empty(), vec![String::new()], 0);
+    while let Some(command) = open.pop() {
+        let help = folder.ok(&format!("{command} --help")).out;
+        let listed = help
+            .lines()
+            .skip_while(|line| *line != "Commands:")
+            .skip(1)
+            .take_while(|line| !line.is_empty());
+        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        let names = Vec::from_iter(names.filter(|name| !["", "help"].contains(name)));
+        assert!(!names.is_empty() || help.contains("\nExample"), "{command}: {help}");
+        open.extend(names.iter().map(|name| format!("{command} {name}")));
+        count += 1;
+    }
+    assert!(count > 20);
+}

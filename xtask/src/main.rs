@@ -56,7 +56,7 @@ fn task(arguments: &[&str]) -> Result {
             run(std::process::Command::new(xtask::programs()?.join("motetrace-bench")).args(rest))
         }
         ["package"] => {
-            setup::ensure(&[BUILD])?;
+            setup::ensure(&[BUILD, &[setup::SPIN]])?;
             package::run()
         }
         ["install", options @ ..] => {

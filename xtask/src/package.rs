@@ -37,6 +37,7 @@ pub fn run() -> Result {
     for language in ["c", "rust"] {
         try_project(&bin.join("motetrace"), &scratch.0, language)?;
     }
+    try_verifier(&bin.join("motetrace"), &scratch.0)?;
     println!("The packages are in {}.", target().join("package").display());
     Ok(())
 }
@@ -116,6 +117,18 @@ fn try_project(program: &Path, folder: &Path, language: &str) -> Result {
         return Err(format!("the new {language} project does not trace three ticks").into());
     }
     Ok(())
+}
+
+/// The program carries the verifier's models and its C.
+fn try_verifier(program: &Path, folder: &Path) -> Result {
+    let mut verify = Command::new(program);
+    verify
+        .arg("verify")
+        .arg(root().join("examples/tally/App.nc"))
+        .arg("-DFIXED")
+        .current_dir(folder);
+    eprintln!("\n$ {}", line(&verify));
+    output(&mut verify).map(|printed| print!("{printed}"))
 }
 
 /// A folder away from the checkout, for one run.

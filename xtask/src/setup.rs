@@ -46,7 +46,7 @@ pub const BUILD: &[Need] = &[
 const SVM_TRAIN: Need = need("command -v svm-train", ["libsvm-tools", "libsvm", "", "libsvm"]);
 
 /// The model checker.
-const SPIN: Need = need("command -v spin", ["spin"; 4]);
+pub const SPIN: Need = need("command -v spin", ["spin"; 4]);
 
 /// For the benchmarks.
 pub const BENCH: &[Need] = &[SVM_TRAIN, SPIN];

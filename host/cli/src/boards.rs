@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 /// List the built-in boards, or check a board file
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  motetrace boards micaz my-board.toml")]
 pub struct Arguments {
     /// Names or files of boards [default: all that are built in]
     #[arg(value_name = "BOARD")]

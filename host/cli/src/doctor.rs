@@ -8,6 +8,7 @@ use std::process::ExitCode;
 ///
 /// The exit status is 1 if any is missing that is not optional.
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  motetrace doctor --format jsonl")]
 pub struct Arguments {
     /// Print lines for people, or one JSON object a line
     #[arg(long, value_enum, default_value_t = OutputFormat::Text)]

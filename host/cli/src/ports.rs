@@ -9,6 +9,7 @@ use std::process::ExitCode;
 ///
 /// No port is opened, so no board is reset.
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  motetrace ports")]
 pub struct Arguments {
     /// Print lines for people, or one JSON object a line
     #[arg(long, value_enum, default_value_t = OutputFormat::Text)]
