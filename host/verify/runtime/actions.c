@@ -4,7 +4,8 @@
 static int may_strike(const mt_world *world, int fault, int node) {
     int spent = 0;
     for (int kind = 0; kind < MT_FAULTS; kind++) spent += world->spent[kind];
-    return world->spent[fault] < mt_bound.budget[fault] && spent < mt_most_faults && mt_bound.targets[fault] >> node & 1;
+    return world->spent[fault] < mt_bound.budget[fault] && spent < mt_most_faults &&
+           mt_bound.targets[fault] >> node & 1;
 }
 
 static void strike(int node, int fault);
@@ -29,7 +30,8 @@ static void boot_all(int unused, int also_unused) {
         }
     }
     for (int node = 0; node < MT_NODES && !mt_goal->times_captures; node++)
-        if (!mt_nodes[node].is_hostile && may_strike(&mt_next, MT_CAPTURE, node) && mt_choose(2)) strike(node, MT_CAPTURE);
+        if (!mt_nodes[node].is_hostile && may_strike(&mt_next, MT_CAPTURE, node) && mt_choose(2))
+            strike(node, MT_CAPTURE);
 }
 
 static void run_task(int node, int unused) {

@@ -148,7 +148,8 @@ V mt_idealised(const mt_ideal *ideal, const V *arguments) {
         int role = ideal->parameters[index].role, is_address = ideal->parameters[index].is_address;
         V size = length_for(ideal, arguments, index);
         if (role == MT_KEY && !is_address) mt_number(arguments[index], (int)size, &key);
-        else if (role == MT_KEY || role == MT_DATA) append(role == MT_KEY ? &key : &data, is_address, arguments[index], size);
+        else if (role == MT_KEY || role == MT_DATA)
+            append(role == MT_KEY ? &key : &data, is_address, arguments[index], size);
         int is_in_place = role == MT_DATA && is_address && ideal->operation != MT_MAC && target < 0;
         if (role == MT_OUT || is_in_place) target = index;
     }

@@ -7,10 +7,11 @@ static void mark_pieces(const uint8_t *bytes, int length, int guesses, uint8_t *
     ends[1] |= guesses && !bytes[0];
     for (int size = guesses ? 1 : 2; size <= length; size++) {
         /* A number may lie either way round. */
-        for (int is_reversed = 0; is_reversed <= (size <= 8); is_reversed++) {
+        for (int is_reversed = 0; is_reversed < (size <= 8 ? 2 : 1); is_reversed++) {
             piece.length = size;
             for (int byte = 0; byte < size; byte++) piece.at[byte] = bytes[is_reversed ? size - 1 - byte : byte];
-            ends[size] |= mt_has(MT_A_TAG, MT_ANY_SORT, piece.at, size) || mt_has(MT_A_VALUE, MT_ANY_SORT, piece.at, size);
+            ends[size] |= mt_has(MT_A_TAG, MT_ANY_SORT, piece.at, size);
+            ends[size] |= mt_has(MT_A_VALUE, MT_ANY_SORT, piece.at, size);
             mt_as_key(&piece);
             ends[size] |= mt_has(MT_A_VALUE, MT_ANY_SORT, piece.at, piece.length);
             for (int node = 0; node < MT_NODES && guesses && size <= 2; node++)

@@ -60,18 +60,23 @@ static void learn_fields(const mt_field *fields, int count, const uint8_t *paylo
         mt_get_field(field, payload, &value);
         if (field->form == MT_PLAIN && field->sort == MT_KEY_SORT) mt_as_key(&value);
         if (field->form == MT_SEALED) mt_learn(MT_A_CIPHER, (int)(field - mt_fields), value.at, field->size);
-        if (field->form == MT_COMPUTED || field->form == MT_FILLED) mt_learn(MT_A_TAG, field->sort, value.at, field->size);
+        if (field->form == MT_COMPUTED || field->form == MT_FILLED)
+            mt_learn(MT_A_TAG, field->sort, value.at, field->size);
         if (field->form == MT_PLAIN && !adds_nothing(field->sort, &value))
             mt_learn(MT_A_VALUE, field->sort, value.at, value.length);
     }
     learn_bytes(fields, count, payload, start, end);
 }
 
+static int ciphers_and_keys(void) {
+    return mt_count_known(MT_A_CIPHER, MT_ANY_SORT) + mt_count_known(MT_A_VALUE, MT_KEY_SORT);
+}
+
 /* Opens all that it has a key for, which may give it more keys. */
 static void open_ciphers(void) {
     uint8_t payload[MT_MAX_PAYLOAD];
     mt_bytes key, inverse;
-    for (int before = -1, now; (now = mt_count_known(MT_A_CIPHER, MT_ANY_SORT) + mt_count_known(MT_A_VALUE, MT_KEY_SORT)) != before;) {
+    for (int before = -1, now; (now = ciphers_and_keys()) != before;) {
         const mt_entry *cipher;
         before = now;
         for (int index = 0; (cipher = mt_known(MT_A_CIPHER, MT_ANY_SORT, index)); index++) {
@@ -181,7 +186,8 @@ static int has_learnt(const uint8_t *bytes, int length, int size) {
         for (const mt_entry *entry = NULL; (entry = mt_entry_after(entry, kind, MT_ANY_SORT));) {
             const int is_number = kind == MT_A_VALUE && entry->length == 8;
             if (is_number && size < 2) continue;
-            if (contains(entry, bytes, size, 0) || (!(is_number && size == 2) && contains(entry, bytes, size, 1))) return 1;
+            if (contains(entry, bytes, size, 0) || (!(is_number && size == 2) && contains(entry, bytes, size, 1)))
+                return 1;
         }
     }
     return 0;
@@ -209,8 +215,10 @@ void mt_note_secrets(void) {
 int mt_knows(const mt_fact *fact) {
     const int is_field = fact->kind == MT_KNOWS_FIELD, bit = (int)(fact - mt_facts) - mt_goal->first_fact;
     mt_bytes value;
-    if (!is_field && !fact->subject) return read_secret(fact, &value) && has_learnt(value.at, value.length, fact->datum.size);
-    for (const mt_entry *it = NULL; (it = mt_entry_after(it, is_field ? MT_A_SECRET : MT_A_PAST_SECRET, is_field ? fact->subject : bit));)
+    if (!is_field && !fact->subject)
+        return read_secret(fact, &value) && has_learnt(value.at, value.length, fact->datum.size);
+    const int kind = is_field ? MT_A_SECRET : MT_A_PAST_SECRET;
+    for (const mt_entry *it = NULL; (it = mt_entry_after(it, kind, is_field ? fact->subject : bit));)
         if (has_learnt(it->at, it->length, is_field ? it->length : fact->datum.size)) return 1;
     return 0;
 }

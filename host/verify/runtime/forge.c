@@ -24,7 +24,9 @@ static void compute(const mt_field *field, mt_packet *packet, int is_forging) {
     mt_visit(node);
 }
 
-static void clear(const mt_field *field, mt_packet *packet) { memset(packet->payload + field->offset, 0, (size_t)field->size); }
+static void clear(const mt_field *field, mt_packet *packet) {
+    memset(packet->payload + field->offset, 0, (size_t)field->size);
+}
 
 static void compare(const mt_field *fields, int count, const mt_packet *packet) {
     static uint8_t has_agreed[256];

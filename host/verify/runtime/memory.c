@@ -83,15 +83,15 @@ mt_control *mt_controls(int will_change) {
     return (mt_control *)(mt_memory + MT_DATA_END);
 }
 
-_Noreturn static void bad_pointer(V address, V reach) {
-    address &= 0xFFFF;
+_Noreturn static void bad_pointer(uint16_t address, V last) {
     if (address < MT_FIRST_ADDRESS) mt_fail("null", address, 0);
-    mt_fail(ends[address] ? "beyond" : "wild", starts[address], reach - starts[address]);
+    /* cppcheck-suppress arrayIndexOutOfBoundsCond ; it has 16 bits */
+    mt_fail(ends[address] ? "beyond" : "wild", starts[address], last - starts[address]);
 }
 
 uint8_t *mt_span(V address, V size, int will_change) {
     address &= 0xFFFF;
-    if (address + size > ends[address] && size > 0) bad_pointer(address, address + size - 1);
+    if (address + size > ends[address] && size > 0) bad_pointer((uint16_t)address, address + size - 1);
     if (will_change && address < MT_DATA_END) held[mt_here] = 0;
     return mt_memory + (size > 0 ? address : 0);
 }
@@ -99,7 +99,7 @@ uint8_t *mt_span(V address, V size, int will_change) {
 static inline V mt_offset(V address, V bytes) {
     V moved = address + bytes;
     if (moved > ends[address] || moved < starts[address] || !ends[address]) {
-        if (bytes) bad_pointer(address, moved);
+        if (bytes) bad_pointer((uint16_t)address, moved);
     }
     return moved;
 }

@@ -3,6 +3,7 @@
 #define MT_RUNTIME_H
 
 #include <setjmp.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -50,7 +50,8 @@ static int choose_afresh(void) {
 }
 
 _Noreturn void mt_fail(const char *what, V first, V second) {
-    if (runs == shown_run && !mt_forging) printf("@fail %s %d %lld %lld\n", what, mt_line, (long long)first, (long long)second);
+    if (runs == shown_run && !mt_forging)
+        printf("@fail %s %d %lld %lld\n", what, mt_line, (long long)first, (long long)second);
     longjmp(*mt_way_out, MT_BROKEN);
 }
 

@@ -4,6 +4,7 @@ use crate::model::Model;
 use crate::spin::{Question, Search};
 use motetrace_events::{Notice, Severity};
 use motetrace_nesc::Position;
+use motetrace_nesc::syntax::tree::Name;
 
 const NARROW: &str =
     "narrow the search: fewer `bound firings`, `intruder injections`, nodes or values";
@@ -75,6 +76,19 @@ fn place(model: &Model, lines: &[Position], line: usize) -> String {
     at.map(|at| format!(" (at {}:{})", model.files.name(*at), at.line)).unwrap_or_default()
 }
 
+/// A field that no honest packet has as the annotation says. The intruder may then be too weak.
+fn misdeclared(model: &Model, is_sealed: bool, name: &Name) -> (String, String) {
+    let field = format!("the field at {}:{}", model.files.name(name.at), name.at.line);
+    if is_sealed {
+        let help = format!("{field} must be just what one call of a declared `encrypt` covers");
+        return (format!("no node ever seals `{name}`"), help);
+    }
+    (
+        format!("the annotation computes `{name}` otherwise than any node does"),
+        format!("mend {field}"),
+    )
+}
+
 /// Why a search that has found nothing proves nothing, and what to do about it.
 pub fn doubt(
     model: &Model,
@@ -93,15 +107,8 @@ pub fn doubt(
         "time" => limit(format!("{} s", question.time.as_secs_f64()), "--time"),
         "memory" => limit(format!("{memory} MB"), "--memory"),
         "depth" => limit(format!("{} steps", question.depth), "--depth"),
-        "disagrees" if !search.remarks.contains(&("agrees".into(), *subject)) => {
-            let (name, _) = model.tables.fields.get(*subject)?;
-            let cause = format!("the annotation computes `{name}` otherwise than any node does, so the intruder may be too weak");
-            Some((cause, format!("mend the field at {}:{}", model.files.name(name.at), name.at.line)))
-        }
-        "unsealed" if !search.remarks.contains(&("agrees".into(), *subject)) => {
-            let (name, _) = model.tables.fields.get(*subject)?;
-            let help = format!("the field at {}:{} must be just what one call of a declared `encrypt` covers", model.files.name(name.at), name.at.line);
-            Some((format!("no node ever seals `{name}`"), help))
+        "disagrees" | "unsealed" if !search.remarks.contains(&("agrees".into(), *subject)) => {
+            Some(misdeclared(model, what == "unsealed", &model.tables.fields.get(*subject)?.0))
         }
         what => {
             let (_, cause, help) = CUTS.iter().find(|cut| cut.0 == what)?;
@@ -123,26 +130,37 @@ pub fn doubt(
 
 /// What the user should know of the bounds, whatever the verdict.
 pub fn notes(model: &Model, lines: &[Position], search: &Search) -> Vec<Notice> {
+    let mut remarks = search.remarks.clone();
+    // One link says it for all.
     let mut is_told = false;
-    let notes = search.remarks.iter().filter_map(|(what, subject)| match &**what {
-        "full" if !std::mem::replace(&mut is_told, true) => {
-            let [from, to] = model.tables.links.get(*subject)?.map(|node| &model.tables.nodes[node].name);
-            let note = Severity::Note.notice(format!("the link from {from} to {to} can overflow, and then its sender waits"));
-            Some(note.help(format!("to let more packets be under way, write `bound slots {};`", model.bounds.slots + 1)))
+    remarks.retain(|it| it.0 != "full" || !std::mem::replace(&mut is_told, true));
+    remarks.iter().filter_map(|(what, subject)| note(model, lines, what, *subject)).collect()
+}
+
+fn note(model: &Model, lines: &[Position], what: &str, subject: usize) -> Option<Notice> {
+    let (message, help) = match what {
+        "full" => {
+            let [from, to] =
+                model.tables.links.get(subject)?.map(|it| &model.tables.nodes[it].name);
+            let note =
+                format!("the link from {from} to {to} can overflow, and then its sender waits");
+            let slots = model.bounds.slots + 1;
+            let help = format!("to let more packets be under way, write `bound slots {slots};`");
+            return Some(Severity::Note.notice(note).help(help));
         }
-        "undeclared" => {
-            let message = format!("a packet of AM type {subject} is no declared message, so the intruder can only drop and replay it");
-            Some(Severity::Warning.notice(message).help("declare it with `message`, check the constant fields of one that is, or write `intruder none;`"))
-        }
-        "derived" => {
-            let message = "the application derives a key from bytes that the intruder has not seen, and under no key that it lacks";
-            Some(Severity::Warning.notice(message).help("that is safe only if they are secret; declare those that can be guessed as `public`"))
-        }
-        "clock" => {
-            let message = format!("the application reads a clock{}, and time stands at 0 here", place(model, lines, *subject));
-            Some(Severity::Warning.notice(message).help("what it does at other times is not verified"))
-        }
-        _ => None,
-    });
-    notes.collect()
+        "undeclared" => (
+            format!("a packet of AM type {subject} is no declared message, and so is never forged"),
+            "declare it with `message`, or check the constant fields of one that is",
+        ),
+        "derived" => (
+            "a key is derived from bytes that the intruder has not seen, and nothing else".into(),
+            "that is safe only if they are secret; declare what can be guessed as `public`",
+        ),
+        "clock" => (
+            format!("a clock is read{}, and time stands at 0 here", place(model, lines, subject)),
+            "what the application does at other times is not verified",
+        ),
+        _ => return None,
+    };
+    Some(Severity::Warning.notice(message).help(help))
 }

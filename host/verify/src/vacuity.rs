@@ -18,7 +18,10 @@ fn all(formula: &Formula<usize>) -> Vec<&Formula<usize>> {
 pub fn by_form(model: &Model, claim: &Claim) -> Vec<Notice> {
     let Some(formula) = &claim.formula else { return Vec::new() };
     let text = |it: &Formula<usize>| model.files.quote(&it.span);
-    let is_ignorance = |it: &Formula<usize>| matches!(&it.form, Form::Not(inner) if matches!(inner.form, Form::Atom(fact) if claim.facts[fact].is_knowledge));
+    let is_known =
+        |it: &Formula<usize>| matches!(it.form, Form::Atom(fact) if claim.facts[fact].is_knowledge);
+    let is_ignorance =
+        |it: &Formula<usize>| matches!(&it.form, Form::Not(inner) if is_known(inner));
     let once = all(formula).into_iter().find_map(|it| match &it.form {
         Form::Eventually(inner) if is_ignorance(inner) => {
             let cause = format!(

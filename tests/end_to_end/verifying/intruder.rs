@@ -94,7 +94,7 @@ fn a_secret_leaks_by_a_missing_cipher_a_derived_key_or_in_pieces() {
     expect(&folder, "-DSEAL=seal(hash(out->salt),&out->pin,2)", "violated violated holds holds");
     assert_has(
         &expect(&folder, "-DSEAL=seal(hash(999),&out->pin,2)", "holds holds holds holds").err,
-        &["derives a key"],
+        &["a key is derived"],
     );
     expect(
         &folder,

@@ -1,7 +1,7 @@
 //! What the intruder and the faults may do, and where the search draws its lines.
 
 use super::{Builder, Built, row};
-use crate::annotation::Setting;
+use crate::annotation::{Annotation, Setting};
 use crate::{Job, TinyOs};
 use motetrace_nesc::program::Body;
 use std::ops::RangeInclusive;
@@ -101,6 +101,27 @@ impl<'a> Builder<'a> {
         Ok(faults)
     }
 
+    fn intruder_in_words(&self, amounts: [Option<i64>; 3]) -> Vec<String> {
+        let [store, injections, mismatches] =
+            amounts.map(|it| it.map_or("all".into(), |it| it.to_string()));
+        let Annotation { messages, protocol, is_ordered, .. } = self.annotation;
+        let forged = (0..messages.len())
+            .filter(|it| protocol.is_empty() || self.tables.protocol.contains(it));
+        let forged = Vec::from_iter(forged.map(|it| {
+            format!("forges {}: {}", messages[it].name, self.messages[it].choices.join("; "))
+        }));
+        let parts = [
+            Some(format!("intruder: store {store}; injections {injections}")),
+            self.messages
+                .iter()
+                .any(|it| it.is_computed)
+                .then(|| format!("mismatches {mismatches}")),
+            forged.is_empty().then(|| "forges nothing".into()),
+            is_ordered.then(|| "only in the protocol's order, which can miss attacks".into()),
+        ];
+        [vec![Vec::from_iter(parts.into_iter().flatten()).join("; ")], forged].concat()
+    }
+
     pub(super) fn bounds(&mut self, tinyos: TinyOs, job: &Job) -> Built<Bounds> {
         let annotation = self.annotation;
         let (store, injections) = (
@@ -128,7 +149,6 @@ impl<'a> Builder<'a> {
             return Err(name.at.fault("only an intruder can capture a node"));
         }
 
-        let amount = |it: Option<i64>| it.map_or("all".into(), |it| it.to_string());
         let nodes = self
             .tables
             .nodes
@@ -139,31 +159,7 @@ impl<'a> Builder<'a> {
             (!annotation.is_given).then(|| "annotation: none was found between /*@ and @*/".into()),
         );
         if has_intruder {
-            let mut parts = vec![
-                format!("store {}", amount(store)),
-                format!("injections {}", amount(injections)),
-            ];
-            let is_computed = self.messages.iter().any(|it| it.is_computed);
-            parts.extend(is_computed.then(|| format!("mismatches {}", amount(mismatches))));
-            let is_forged = |number: &usize| {
-                annotation.protocol.is_empty() || self.tables.protocol.contains(number)
-            };
-            let forged = (0..self.messages.len()).filter(is_forged).map(|it| {
-                format!(
-                    "forges {}: {}",
-                    annotation.messages[it].name,
-                    self.messages[it].choices.join("; ")
-                )
-            });
-            let forged = Vec::from_iter(forged);
-            parts.extend(forged.is_empty().then(|| "forges nothing".into()));
-            parts.extend(
-                annotation
-                    .is_ordered
-                    .then(|| "only in the protocol's order, which can miss attacks".into()),
-            );
-            words.push(format!("intruder: {}", parts.join("; ")));
-            words.extend(forged);
+            words.extend(self.intruder_in_words([store, injections, mismatches]));
         } else if has_radio {
             words.push("intruder: none".into());
         }
@@ -193,14 +189,24 @@ impl<'a> Builder<'a> {
         let reads_destination =
             is_one || self.reaches("AMPacket.destination") || self.reaches("AMPacket.isForMe");
         let row = row! {
-            has_intruder: u8::from(has_intruder), store: store.unwrap_or(UNLIMITED), injections: injections.unwrap_or(UNLIMITED),
-            mismatches: mismatches.unwrap_or(UNLIMITED), spoofs_source: u8::from(self.reaches("AMPacket.source") || !job.models.is_empty()),
-            spoofs_destination: u8::from(reads_destination || !job.models.is_empty()), is_ordered: u8::from(annotation.is_ordered),
+            has_intruder: has_intruder,
+            store: store.unwrap_or(UNLIMITED),
+            injections: injections.unwrap_or(UNLIMITED),
+            mismatches: mismatches.unwrap_or(UNLIMITED),
+            spoofs_source: self.reaches("AMPacket.source") || !job.models.is_empty(),
+            spoofs_destination: reads_destination || !job.models.is_empty(),
+            is_ordered: annotation.is_ordered,
             budget: braced(faults.iter().map(|it| it.0.to_string()).collect()),
             targets: braced(faults.iter().map(|it| format!("{:#x}", it.1)).collect()),
-            preemptions: preemptions, firings: firings.unwrap_or(-1), between_statements: u8::from(job.between_statements),
-            checks_overflow: u8::from(annotation.checks_overflow), is_tinyos_1: u8::from(is_one),
-            first_reading: self.keep(&readings), readings: readings.len(), first_random: self.keep(&randoms), randoms: randoms.len(),
+            preemptions: preemptions,
+            firings: firings.unwrap_or(-1),
+            between_statements: job.between_statements,
+            checks_overflow: annotation.checks_overflow,
+            is_tinyos_1: is_one,
+            first_reading: self.keep(&readings),
+            readings: readings.len(),
+            first_random: self.keep(&randoms),
+            randoms: randoms.len(),
         };
         let queue = if is_one { 8 } else { self.extractor.program().tasks.len() + 1 };
         let faults = faults.iter().map(|it| it.0 as u32).sum();

@@ -64,8 +64,12 @@ impl Builder<'_> {
         let data = places.map(|(part, offset)| {
             let (size, storage) = (self.size(part), part.storage());
             row! {
-                function: function, is_address: u8::from(of.storage().is_none()), offset: offset, size: size,
-                is_number: u8::from(storage.is_some()), is_big_endian: u8::from(storage.is_some_and(|it| it.is_big_endian)),
+                function: function,
+                is_address: of.storage().is_none(),
+                offset: offset,
+                size: size,
+                is_number: storage.is_some(),
+                is_big_endian: storage.is_some_and(|it| it.is_big_endian),
             }
         });
         Ok(data.collect())
@@ -139,7 +143,7 @@ impl Builder<'_> {
             };
             writes |= name == "out" || (name == "data" && is_address && !is_mac);
             bytes_by_value += if name == "data" { size } else { 0 };
-            parameters.push(row! { role: constant, is_address: u8::from(is_address), size: size });
+            parameters.push(row! { role: constant, is_address: is_address, size: size });
         }
         let result_size = self.size(result);
         if !has("data")
@@ -155,8 +159,12 @@ impl Builder<'_> {
         let is_error =
             matches!(result, Type::Integer(_, Some(combiner)) if &**combiner == "ecombine");
         Ok(row! {
-            operation: format!("MT_{}", operation.text.to_uppercase()), family: family, result_size: result_size,
-            success: u8::from(!is_error), failure: u8::from(is_error), parameters: format!("{{{}}}", parameters.join(", ")),
+            operation: format!("MT_{}", operation.text.to_uppercase()),
+            family: family,
+            result_size: result_size,
+            success: !is_error,
+            failure: is_error,
+            parameters: format!("{{{}}}", parameters.join(", ")),
         })
     }
 }

@@ -144,9 +144,16 @@ impl Builder<'_> {
         let is_covered =
             |byte: u32| placed.iter().any(|it| it.inner == 0 && it.bytes.contains(&byte));
         let row = row! {
-            name: format!("\"{}\"", message.name), type: am_type, size: size, first_field: first_field,
-            fields: placed.len(), first_length: self.keep(&lengths), lengths: lengths.len(),
-            has_gaps: u8::from(!(0..size).all(is_covered)), recipients: format!("{recipients:#x}"), line: line,
+            name: format!("\"{}\"", message.name),
+            type: am_type,
+            size: size,
+            first_field: first_field,
+            fields: placed.len(),
+            first_length: self.keep(&lengths),
+            lengths: lengths.len(),
+            has_gaps: !(0..size).all(is_covered),
+            recipients: format!("{recipients:#x}"),
+            line: line,
         };
         self.tables.messages.push(row);
         Ok(shape)
@@ -250,10 +257,18 @@ impl Builder<'_> {
         shape.is_computed |= function > 0;
         let storage = of.storage().filter(|_| form != "MT_SEALED");
         let row = row! {
-            name: format!("\"{name}\""), label: numbered(&mut self.labels, &name.text), form: form, sort: sort,
-            offset: bytes.start, size: bytes.len(), is_number: u8::from(storage.is_some()),
-            is_big_endian: u8::from(storage.is_some_and(|it| it.is_big_endian)),
-            first: self.keep(&values), count: values.len(), function: function, inner: inner,
+            name: format!("\"{name}\""),
+            label: numbered(&mut self.labels, &name.text),
+            form: form,
+            sort: sort,
+            offset: bytes.start,
+            size: bytes.len(),
+            is_number: storage.is_some(),
+            is_big_endian: storage.is_some_and(|it| it.is_big_endian),
+            first: self.keep(&values),
+            count: values.len(),
+            function: function,
+            inner: inner,
         };
         self.tables.fields.push((name.clone(), row));
         Ok(())

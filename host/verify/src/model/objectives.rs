@@ -171,7 +171,17 @@ impl Builder<'_> {
             (observation.node.unwrap_or(0), self.data(&observation, value.at, false)?);
         Ok(data
             .iter()
-            .map(|datum| (node, row! { kind: "MT_KNOWS", node: node, subject: u8::from(remembers), datum: datum }))
+            .map(|datum| {
+                (
+                    node,
+                    row! {
+                        kind: "MT_KNOWS",
+                        node: node,
+                        subject: remembers,
+                        datum: datum,
+                    },
+                )
+            })
             .collect())
     }
 
@@ -200,7 +210,12 @@ impl Builder<'_> {
                     .as_ref()
                     .map_or(Ok(0), |it| self.condition(it, Viewpoint::Here, &bindings))?;
                 let kind = if *is_sent { "MT_SENT" } else { "MT_RECEIVED" };
-                row! { kind: kind, node: any_or(node), subject: number, datum: row! { function: function } }
+                row! {
+                    kind: kind,
+                    node: any_or(node),
+                    subject: number,
+                    datum: row! { function: function },
+                }
             }
             Atom::Knows(value) => match &self.knowledge(value, Viewpoint::Network, false)?[..] {
                 [(_, row)] => row.clone(),

@@ -37,8 +37,17 @@ fn hook_rows(Hook { function, attributes, guard, count }: &Hook) -> impl Iterato
         .find(|it| has(it))
         .unwrap_or_default();
     let (kind, is_early, is_timed) =
-        (format!("MT_{}", kind.to_uppercase()), u8::from(has("early")), u8::from(has("timed")));
-    (0..*count).map(move |it| row! { kind: kind, function: function, guard: guard, argument: it, is_early: is_early, is_timed: is_timed })
+        (format!("MT_{}", kind.to_uppercase()), has("early"), has("timed"));
+    (0..*count).map(move |it| {
+        row! {
+            kind: kind,
+            function: function,
+            guard: guard,
+            argument: it,
+            is_early: is_early,
+            is_timed: is_timed,
+        }
+    })
 }
 
 pub fn print(model: &Model) -> Printed {
@@ -56,8 +65,22 @@ pub fn print(model: &Model) -> Printed {
         format!("    case {number}: if (count < 0 || count == {count}) return f{number}({arguments}); break;\n")
     });
     let hooks = Vec::from_iter(model.hooks.iter().flat_map(hook_rows));
-    let nodes = tables.nodes.iter().map(|it| row! { name: format!("\"{}\"", it.name), id: it.id, is_hostile: u8::from(it.is_hostile) });
-    let claims = model.claims.iter().map(|it| row! { first_fact: it.first_fact, facts: it.facts.len(), is_live: u8::from(it.kind == Kind::Liveness), is_of_checks: u8::from(it.kind == Kind::Checks), times_captures: u8::from(it.facts.iter().any(|it| it.is_of_intruder)) });
+    let nodes = tables.nodes.iter().map(|it| {
+        row! {
+            name: format!("\"{}\"", it.name),
+            id: it.id,
+            is_hostile: it.is_hostile,
+        }
+    });
+    let claims = model.claims.iter().map(|it| {
+        row! {
+            first_fact: it.first_fact,
+            facts: it.facts.len(),
+            is_live: it.kind == Kind::Liveness,
+            is_of_checks: it.kind == Kind::Checks,
+            times_captures: it.facts.iter().any(|it| it.is_of_intruder),
+        }
+    });
     let sizes = [
         ("nodes", tables.nodes.len().to_string()),
         ("links", tables.links.len().to_string()),
