@@ -17,7 +17,7 @@ pub enum Error {
 
 /// A state space has passed the memory limit.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{step} passed the memory limit at {states} states")]
+#[error("{step} passed the memory limit at {states} state{}", if *states == 1 { "" } else { "s" })]
 pub struct Overflow {
     /// What was being built.
     pub step: String,

@@ -89,7 +89,7 @@ pub fn sample(command: &mut Command, status: i32, output: &Path) -> Result<f64> 
 }
 
 /// In the program and in the kernel, of all that have been waited for.
-fn cpu_seconds_of_children() -> Result<f64> {
+pub fn cpu_seconds_of_children() -> Result<f64> {
     let stat = std::fs::read_to_string("/proc/self/stat")?;
     let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
     let ticks =

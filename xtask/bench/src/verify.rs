@@ -1,8 +1,8 @@
 //! The states and the time that the verifier's examples take.
 
+use crate::release::cpu_seconds_of_children;
 use crate::report::{Limit, OURS, Row};
 use std::process::Command;
-use std::time::Instant;
 use xtask::Result;
 
 /// Each example, and the verdict that it must come to.
@@ -19,11 +19,11 @@ pub const LIMITS: &[Limit] =
 pub fn measure() -> Result<Vec<Row>> {
     let (program, mut rows) = (motetrace_lab::program("motetrace")?, Vec::new());
     for (case, verdict) in EXAMPLES {
-        let (mut command, start) = (Command::new(&program), Instant::now());
+        let (mut command, start) = (Command::new(&program), cpu_seconds_of_children()?);
         command
             .args(["verify", "App.nc", "--format", "jsonl"])
             .current_dir(xtask::root().join("examples").join(case));
-        let (ended, seconds) = (command.output()?, start.elapsed().as_secs_f64());
+        let (ended, seconds) = (command.output()?, cpu_seconds_of_children()? - start);
         let printed = String::from_utf8_lossy(&ended.stdout);
         let printed = printed
             .lines()

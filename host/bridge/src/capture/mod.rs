@@ -1,4 +1,4 @@
-//! The capture file: entries as MCAP messages. `docs/capture.md` specifies it.
+//! The capture file: entries as MCAP messages. `docs/capture-file.md` specifies it.
 
 mod read;
 pub mod seek;

@@ -1,4 +1,4 @@
-//! The annotation as it is written. docs/verifying.md has its grammar.
+//! The annotation as it is written. `docs/annotations.md` describes it.
 
 mod comments;
 mod formula;
