@@ -12,9 +12,11 @@
 ;
 ; The drain runs with interrupts enabled, and an interrupt may panic and never return. So each step
 ; writes only scratch, or can be repeated, or commits with interrupts off, and a panic handler can
-; start the drain again from any instruction.
+; start the drain again from any instruction. Only a frame that is half sealed must be unsealed first.
 ;
 ; It is assembly because the same in Rust compiles to 4 KB, and the library has 3 KB of flash.
+;
+; On a busy link, `shortcuts.S` stands in for most visits.
 ;
 ; Throughout, Y points to the state, r20 holds the flags, and T is set if the UART is idle.
 
@@ -40,12 +42,19 @@ __motetrace_drain:
   .else
     clt
     lds r24, __motetrace_next
-    lds r25, __motetrace_end
-    cp r24, r25
+    lds r18, __motetrace_end
+    sub r18, r24
     brne 2f
     set
-    rcall motetrace_free
-2:
+2:  ldd r24, Y + .Lstage
+    cpi r24, .Lin_ring
+    breq 2f
+    ldi r18, 0
+2:  ldd r24, Y + .Lleft
+    add r18, r24                    ; r18 = the ring's bytes that are framed and not sent
+    motetrace_get_index r24, r25, .Lcursor
+    motetrace_distance r24, r25, r18, r1
+    rcall motetrace_free_to
   .if .LRECORDER
     rcall motetrace_keep_recording
     lds r24, __motetrace_phase
@@ -75,13 +84,12 @@ __motetrace_drain:
     sbrc r20, .Lhurried
     rjmp 6f
     motetrace_lock
-    lds r24, __motetrace_next
-    lds r25, __motetrace_end
-    cp r24, r25
+    lds r30, __motetrace_next
+    lds r24, __motetrace_end
+    cp r24, r30
     breq 5f
-    motetrace_in r24, .LUCSRB
-    sbr r24, .LUDRIE
-    motetrace_out .LUCSRB, r24
+    lds r31, __motetrace_next + 1
+    motetrace_start_uart
 5:  motetrace_unlock
   .endif
 6:  cbr r20, 1 << .Lhurried
@@ -91,19 +99,22 @@ motetrace_return:
     pop r28
     ret
 
-; Gives what the UART has sent back to the trace points.
+; Gives the ring back to the trace points: r18 bytes more, or up to r25:r24. This changes r18, r19
+; and r24 to r27.
+.if .LRECORDER
+motetrace_free_to_tail:
+    ldi r18, 0
 motetrace_free:
-    motetrace_get r24, r25, .Ltail
-    ldd r18, Y + .Llent
+    motetrace_get_index r24, r25, .Ltail
     add r24, r18
     adc r25, r1
     motetrace_wrap r24, r25
+.endif
+motetrace_free_to:
     movw r26, r24
-    sbiw r26, 1
-    motetrace_wrap r26, r27
+    motetrace_back r26, r27, 1
     motetrace_lock
-    motetrace_set .Ltail, r24, r25
-    std Y + .Llent, r1
+    motetrace_set_index .Ltail, r24, r25
     motetrace_test_closed r18, r19
     breq 2f
     motetrace_store __motetrace_limit, r26, r27
@@ -111,43 +122,75 @@ motetrace_free:
     ret
 
 .if .LRADIO == 0
-; Hands the idle UART the frame's next piece: r21 bytes from X, of which r22 are the ring's.
+; Hands the idle UART the frame's next piece.
 motetrace_feed:
     ldd r23, Y + .Lstage
-    cpi r23, .Lsealed
+    cpi r23, .Lcomposed
     brlo 7f
     brne 2f
-    rcall motetrace_stuff
-    ldi r23, .Lstuffed
+    rcall motetrace_seal
+    ldi r23, .Lsealed
     std Y + .Lstage, r23
-2:  ldi r22, 0
-    ldd r19, Y + .Lleft
-    cpi r23, .Lstuffed
+2:  in r0, 0x3f
+    cpi r23, .Lsealed
     brne 3f
-    motetrace_point r26, r27, __motetrace_state + .Lenvelope
-    ldd r21, Y + .Lenvelope_length
-    ldi r23, .Lunder_way
-    rjmp 6f
-3:  tst r19
-    brne 4f
-    rcall motetrace_closing_piece
-    ldi r23, .Lempty
-    rjmp 6f
-4:  rcall motetrace_piece_before_wrap
-    cpi r21, .Lchunk
-    brlo 5f
-    ldi r21, .Lchunk
-5:  mov r22, r21
-6:  sub r19, r22
-    add r21, r26
-    motetrace_lock
+    motetrace_point r30, r31, __motetrace_state + .Lenvelope
+    ldd r24, Y + .Lenvelope_length
+    ldi r23, .Lin_envelope
+    cli
     std Y + .Lstage, r23
-    std Y + .Lleft, r19
-    std Y + .Llent, r22
-    sts __motetrace_next, r26
-    sts __motetrace_next + 1, r27
-    sts __motetrace_end, r21
-    motetrace_unlock
+    rcall motetrace_hand_over
+    rjmp 6f
+3:  rcall motetrace_next_piece
+6:  motetrace_unlock
 7:  ret
+
+; The same after the envelope. It turns interrupts off, and leaves the piece's start in Z and the low
+; byte of its end in r24. Where the shortcuts use it, it changes nothing else.
+motetrace_next_piece:
+    lds r24, __motetrace_state + .Lleft
+    tst r24
+    brne 3f
+    cli
+    sts __motetrace_state + .Lstage, r24
+    motetrace_point r30, r31, __motetrace_state + .Lclosing
+    ldi r24, .Lclosing_size
+    rjmp motetrace_hand_over
+3:
+  .if .Lshortcuts
+    lds r31, __motetrace_state + .Lcursor
+    mov r30, r31
+    sub r30, r24
+    brlo 4f
+    ldi r31, 0
+4:  sub r24, r31
+    cli
+    sts __motetrace_state + .Lleft, r31
+    ldi r31, .Lin_ring
+    sts __motetrace_state + .Lstage, r31
+    motetrace_address r30, r31
+  .else
+    rcall motetrace_piece_before_wrap
+    .if .Lin_chunks
+    cpi r21, .Lchunk
+    brlo 4f
+    add r25, r21
+    subi r25, .Lchunk
+    ldi r21, .Lchunk
+    .endif
+4:  movw r30, r26
+    mov r24, r21
+    ldi r23, .Lin_ring
+    cli
+    std Y + .Lleft, r25
+    std Y + .Lstage, r23
+  .endif
+; Hands over r24 bytes from Z.
+motetrace_hand_over:
+    add r24, r30
+    sts __motetrace_next, r30
+    sts __motetrace_next + 1, r31
+    sts __motetrace_end, r24
+    ret
 .endif
     .popsection

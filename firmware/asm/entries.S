@@ -16,14 +16,13 @@ motetrace_take_mark:
     sbr r20, 1 << .Lpulse_due
     .endr
   .endif
-    motetrace_get r30, r31, .Lcursor
-    adiw r30, .Lmark_size
-    motetrace_wrap r30, r31
+    motetrace_get_index r30, r31, .Lcursor
+    motetrace_back r30, r31, .LRING-.Lmark_size
     motetrace_lock
     motetrace_set .Ldropped, r24, r25
     motetrace_set .Ldropped+2, r26, r27
-    motetrace_set .Lcursor, r30, r31
-    motetrace_set .Ltail, r30, r31
+    motetrace_set_index .Lcursor, r30, r31
+    motetrace_set_index .Ltail, r30, r31
     motetrace_unlock
     ret
 

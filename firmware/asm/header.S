@@ -10,8 +10,12 @@ motetrace_hello:
     ldi r24, 8                      ; node, boot, identity
     rcall motetrace_copy
     .irp byte, 1-.LCRYSTAL-.LFUNCTION, .LTIMER_HZ, .LTIMER_HZ>>8, .LTIMER_HZ>>16, .LTIMER_HZ>>24, .LSHIFT
+      .if (\byte) & 255
     ldi r24, (\byte) & 255
     st X+, r24
+      .else
+    st X+, r1
+      .endif
     .endr
     ldd r24, Y + .Lreset
     st X+, r24
@@ -105,7 +109,7 @@ motetrace_copy:
     rjmp motetrace_copy
 2:  ret
 
-; Each writes a varint to X: of the bytes at Z, of r23:r22, or of r25..r22. They change r21 to r25.
+; Each writes a varint to X: of the bytes at Z, or of r25..r22. They change r21 to r25.
 motetrace_varint_32:
     .irp register, 22,23,24,25
     ld r\register, Z+
@@ -114,10 +118,16 @@ motetrace_varint_32:
 motetrace_varint_16:
     ld r22, Z+
     ld r23, Z+
-motetrace_varint_r22:
     motetrace_point r24, r25, 0
 motetrace_varint:
+    cpi r22, 0x80
+    cpc r23, r1
+    cpc r24, r1
+    cpc r25, r1
+    brlo 3f
     mov r21, r22
+    ori r21, 0x80
+    st X+, r21
     lsl r22                         ; Seven bits right is one left and a byte right.
     rol r23
     rol r24
@@ -127,14 +137,7 @@ motetrace_varint:
     mov r24, r25
     ldi r25, 0
     rol r25
-    cp r22, r1
-    cpc r23, r1
-    cpc r24, r1
-    cpc r25, r1
-    breq 3f
-    ori r21, 0x80
-    st X+, r21
     rjmp motetrace_varint
-3:  st X+, r21
+3:  st X+, r22
     ret
     .popsection

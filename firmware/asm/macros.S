@@ -68,16 +68,68 @@
     ldi \high, hi8(\address)
 .endm
 
-; Brings an index or a distance back into the ring.
+; Indices into the ring, and distances. Unless they are wide, `high` is neither read nor set.
+.macro motetrace_get_index low, high, field
+    ldd \low, Y + \field
+  .if .LWIDE
+    ldd \high, Y + \field + 1
+  .endif
+.endm
+
+.macro motetrace_set_index field, low, high
+    std Y + \field, \low
+  .if .LWIDE
+    std Y + \field + 1, \high
+  .endif
+.endm
+
+.macro motetrace_compare low, high, other_low, other_high
+    cp \low, \other_low
+  .if .LWIDE
+    cpc \high, \other_high
+  .endif
+.endm
+
+; Sets the carry if it is below a number. This may change `high`.
+.macro motetrace_test_below low, high, number
+    cpi \low, lo8(\number)
+  .if .LWIDE
+    sbci \high, hi8(\number)
+  .endif
+.endm
+
+; Brings it back into the ring.
 .macro motetrace_wrap low, high
   .if .LRING < 256
     andi \low, .LRING - 1
   .endif
+  .if .LWIDE
     andi \high, (.LRING - 1) >> 8
+  .endif
+.endm
+
+; These two subtract, around the ring: registers, or a number.
+.macro motetrace_distance low, high, from_low, from_high
+    sub \low, \from_low
+  .if .LWIDE
+    sbc \high, \from_high
+  .endif
+    motetrace_wrap \low, \high
+.endm
+
+.macro motetrace_back low, high, bytes
+    subi \low, lo8(\bytes)
+  .if .LWIDE
+    sbci \high, hi8(\bytes)
+  .endif
+    motetrace_wrap \low, \high
 .endm
 
 ; Turns an index into an address.
 .macro motetrace_address low, high
+  .if .LWIDE == 0
+    ldi \high, 0
+  .endif
     subi \low, lo8(-(__motetrace_ring))
     sbci \high, hi8(-(__motetrace_ring))
 .endm
@@ -90,7 +142,7 @@
   .endif
   .if .LRING > 256
     lds \high, \variable + 1
-  .else
+  .elseif .LWIDE
     ldi \high, 0
   .endif
 .endm
@@ -151,10 +203,43 @@
   .endif
 .endm
 
+; Turns the UART's interrupt on or off. This may change `register`, and the flags.
+.macro motetrace_uart_interrupt on, register
+  .if (.LUCSRB < 0x40) && \on
+    sbi .LUCSRB - 0x20, 5
+  .elseif .LUCSRB < 0x40
+    cbi .LUCSRB - 0x20, 5
+  .else
+    motetrace_in \register, .LUCSRB
+    .if \on
+    sbr \register, .LUDRIE
+    .else
+    cbr \register, .LUDRIE
+    .endif
+    motetrace_out .LUCSRB, \register
+  .endif
+.endm
+
+; With interrupts off: lets the UART's handler send from Z to the address whose low byte is r24.
+; `interrupts.S` explains the variables. This changes r24 and r31.
+.macro motetrace_start_uart
+    cp r24, r30
+    brsh 1f
+    inc r31
+    sts __motetrace_next_page, r31
+    ldi r24, 0
+1:  sts __motetrace_stop, r24
+    motetrace_uart_interrupt 1, r24
+.endm
+
 ; These two change r24.
 .macro motetrace_set_register address, value
+  .if \value
     ldi r24, \value
     motetrace_out \address, r24
+  .else
+    motetrace_out \address, r1
+  .endif
 .endm
 
 .macro motetrace_set_bits address, bits

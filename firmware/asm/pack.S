@@ -2,7 +2,6 @@
 
 .if .LRADIO
 
-.set .Llongest_record, 4 + .LMAX_ARGUMENT_BYTES
 .set .Ltime_record, 7
 ; In less room than this, a records frame would be mostly header.
 .set .Lroomy, 36
@@ -34,7 +33,7 @@ motetrace_next_record:
     brlo 4f
     movw r30, r26
     rcall motetrace_take_mark
-    rcall motetrace_free
+    rcall motetrace_free_to_tail
     rjmp motetrace_next_record
 2:  rcall motetrace_size
     add r24, r25
@@ -54,8 +53,7 @@ motetrace_next_record:
     ; What a crash has left in the ring can be anything.
 4:  motetrace_get r24, r25, .Lseen
     motetrace_set .Lcursor, r24, r25
-    motetrace_set .Ltail, r24, r25
-    rcall motetrace_free
+    rcall motetrace_free_to
     ldi r24, 0
     ret
 
@@ -175,7 +173,7 @@ motetrace_add_records:
 motetrace_count_sent:
     in r22, 0x3f
     cli
-    std Y + .Llent, r21
+    mov r18, r21
     rcall motetrace_free
     motetrace_get r24, r25, .Ltail
     motetrace_set .Lcursor, r24, r25

@@ -87,14 +87,15 @@ motetrace_discard:
     brne 2f
     movw r30, r26
     rcall motetrace_take_mark
-    rjmp motetrace_free
+    rjmp motetrace_free_to_tail
 2:  rcall motetrace_size
     add r24, r25
-    std Y + .Llent, r24
+    mov r21, r24
     ld r18, X+
     ld r19, X+
     motetrace_point r30, r31, __motetrace_state + .Lticks
     rcall motetrace_advance
+    mov r18, r21
     rcall motetrace_free
     motetrace_get r24, r25, .Ltail
     motetrace_set .Lcursor, r24, r25
@@ -104,7 +105,18 @@ motetrace_discard:
     rcall motetrace_add
     motetrace_point r30, r31, __motetrace_state + .Ldropped
     ldi r24, 1
-    rjmp motetrace_add
+
+; Adds r24 to the 32 bits at Z. This changes r24 to r26, and Z.
+motetrace_add:
+    ldi r26, 4
+2:  ld r25, Z
+    add r25, r24
+    st Z+, r25
+    brcc 3f
+    ldi r24, 1
+    dec r26
+    brne 2b
+3:  ret
 
 ; The start of a visit: makes room, or begins to send.
 motetrace_keep_recording:
@@ -245,7 +257,7 @@ motetrace_send_the_past:
     motetrace_set \field, r24, r25
     .endr
     motetrace_set .Ltail, r24, r25
-    std Y + .Llent, r1
+    std Y + .Lleft, r1
     std Y + .Lstage, r1
     ldi r20, 0
     rcall motetrace_allow_a_ring

@@ -80,12 +80,18 @@ __motetrace_enqueue:
     st X+, r18
     st X+, r19
     st X+, r1
+    ; COBS, as `seal.S` explains it. Z is just after the open code.
+    mov r21, r26
     movw r26, r30
-    sbiw r30, 1
-    mov r21, r23
-    subi r21, 256 - 3
-    motetrace_point r18, r19, 0
-    call motetrace_stuff_piece
+5:  ld r24, X+
+    tst r24
+    brne 5b
+    mov r24, r26
+    sub r24, r30
+    st -Z, r24
+    movw r30, r26
+    cp r26, r21
+    brne 5b
     sts __motetrace_end, r26
     ldi r24, 1
     ret

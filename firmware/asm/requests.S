@@ -32,6 +32,11 @@ motetrace_end __motetrace_request
 ; void seize(void): for a panic. Interrupts stay off, and a visit that was interrupted never resumes.
 motetrace_function __motetrace_seize
     cli
+  .if .LRADIO == 0
+    lds r24, __motetrace_busy
+    cpse r24, r1
+    call __motetrace_unseal
+  .endif
     sts __motetrace_busy, r1
     ret
 motetrace_end __motetrace_seize
@@ -103,8 +108,10 @@ motetrace_function __motetrace_pending
     motetrace_load r30, r31, __motetrace_head
     lds r25, __motetrace_state + .Lcursor
     cp r30, r25
+    .if .LWIDE
     lds r25, __motetrace_state + .Lcursor + 1
     cpc r31, r25
+    .endif
     breq 2f
     ldi r24, 1
   .endif
@@ -126,9 +133,7 @@ __motetrace_send_all:
     cp r25, r24
     brsh 8f
     sts __motetrace_busy, r24
-    motetrace_in r24, .LUCSRB
-    cbr r24, .LUDRIE
-    motetrace_out .LUCSRB, r24
+    motetrace_uart_interrupt 0, r24
     motetrace_unlock
     push r28
     push r29

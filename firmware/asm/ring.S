@@ -4,7 +4,8 @@
 ;   up to r25 as many as 8 argument bytes, ending in r25
 ;   r25:r24   or the address of more
 ;
-; It changes r0, r26, Z, and for arguments in memory r24 and r27. It restores SREG.
+; It changes r0, r26, Z, and for arguments in memory r24, r25 and r27. It restores SREG. The inline
+; form, in `src/avr/site.rs` and `c/motetrace_inline.h`, is the same instructions.
 ;
 ; A record is never split: it runs on into the slack, and the next one starts as far into the ring.
 ; The ring needs no alignment, so it costs no padding. With 256 bytes, the head and the limit are
@@ -15,8 +16,8 @@ motetrace_variable __motetrace_head, .LINDEX_BYTES
 motetrace_variable __motetrace_limit, .LINDEX_BYTES
 motetrace_variable __motetrace_dropped, 4
 
-; Points Z at the head if there is room for so many bytes, and else goes to 9.
-.macro motetrace_reserve bytes
+; Points Z at the head if there is room for so many bytes, and else goes to `full`.
+.macro motetrace_reserve bytes, full
   .if .LRING <= 256
     lds r30, __motetrace_head
     lds r31, __motetrace_limit
@@ -25,7 +26,7 @@ motetrace_variable __motetrace_dropped, 4
     andi r31, .LRING - 1
     .endif
     cpi r31, \bytes
-    brlo 9f
+    brlo \full
   .else
     lds r30, __motetrace_limit
     lds r31, __motetrace_limit + 1
@@ -36,7 +37,7 @@ motetrace_variable __motetrace_dropped, 4
     clr r1
     andi r31, (.LRING - 1) >> 8
     sbiw r30, \bytes
-    brlo 9f
+    brlo \full
     lds r30, __motetrace_head
     lds r31, __motetrace_head + 1
   .endif
@@ -56,29 +57,34 @@ motetrace_variable __motetrace_dropped, 4
 
 ; The start of a routine, up to the room for its record. A ring that is filled to its limit counts as
 ; closed, so the flight recorder stays a byte short of that.
-.macro motetrace_open bytes
+.macro motetrace_open bytes, full
     motetrace_lock
     motetrace_wake_if_drowsy
-8:  motetrace_reserve \bytes+.LRECORDER
+8:  motetrace_reserve \bytes+.LRECORDER, \full
 .endm
 
-.macro motetrace_stamp
-    motetrace_now r26, r26, 1
-    st Z+, r26
+.macro motetrace_stamp register
+    motetrace_now \register, \register, 1
+    st Z+, \register
 .endm
 
-.macro motetrace_no_room
-9:
+; The flight recorder makes room if it can, and tries again.
+.macro motetrace_no_room retry
   .if .LRECORDER
     call __motetrace_overwrite
-    brcs 7f
-    rjmp 8b
+    brcc \retry
   .endif
-7:  jmp __motetrace_drop
 .endm
 
-; Makes Z the head, and returns.
-.macro motetrace_commit
+.macro motetrace_copy_bytes count
+  .rept \count
+    ld r24, X+
+    st Z+, r24
+  .endr
+.endm
+
+; Makes Z the head. Unless the ring has 256 bytes, Z becomes an index.
+.macro motetrace_store_head
   .if .LRING != 256
     subi r30, lo8(__motetrace_ring)
   .endif
@@ -91,30 +97,71 @@ motetrace_variable __motetrace_dropped, 4
     sts __motetrace_head + 1, r31
   .endif
     sts __motetrace_head, r30
+.endm
+
+.macro motetrace_commit
+    motetrace_store_head
     motetrace_unlock
+    ret
+.endm
+
+.macro motetrace_from_registers long, size
+    motetrace_open 3+\long+\size, 9f
+  .if \long
+    st Z+, r27
+  .endif
+    st Z+, r26
+    motetrace_stamp r26
+  .irp register, 18,19,20,21,22,23,24,25
+    .if \register + \size > 25
+    st Z+, r\register
+    .endif
+  .endr
+    motetrace_commit
+9:  motetrace_no_room 8b
+    jmp __motetrace_drop
+.endm
+
+; What can be done with interrupts on comes first. A long id makes up for its byte by an early load.
+.macro motetrace_from_memory long, size
+    rjmp 2f
+9:  motetrace_no_room 8f
+  .if \long
+    pop r23
+  .endif
+    jmp __motetrace_drop
+2:  movw r30, r24
+    movw r24, r26
+    movw r26, r30
+  .if \long
+    push r23
+    ld r23, X+
+  .endif
+    motetrace_open 3+\long+\size, 9b
+  .if \long
+    st Z+, r25
+  .endif
+    st Z+, r24
+    motetrace_stamp r24
+  .if \long
+    st Z+, r23
+  .endif
+    motetrace_copy_bytes \size-\long
+    motetrace_store_head
+    motetrace_unlock
+  .if \long
+    pop r23
+  .endif
     ret
 .endm
 
 .macro motetrace_recorder long, size
   motetrace_function __motetrace_record_\long\()_\size
-    motetrace_open 3+\long+\size
-  .if \long
-    st Z+, r27
-  .endif
-    st Z+, r26
-    motetrace_stamp
   .if \size <= 8
-    .irp register, 18,19,20,21,22,23,24,25
-      .if \register + \size > 25
-    st Z+, r\register
-      .endif
-    .endr
-    motetrace_commit
+    motetrace_from_registers \long, \size
   .else
-    movw r26, r24
-    jmp __motetrace_copy + 4 * (.LMAX_ARGUMENT_BYTES - \size)
+    motetrace_from_memory \long, \size
   .endif
-    motetrace_no_room
   motetrace_end __motetrace_record_\long\()_\size
 .endm
 
@@ -124,32 +171,52 @@ motetrace_variable __motetrace_dropped, 4
     motetrace_recorder 1, \size
 .endr
 
+; Text or data, up to the copy. A `ret` enters that, at the address that is on the stack.
+.macro motetrace_begin_bytes has_channel
+    motetrace_open 4+.LMAX_ARGUMENT_BYTES, 9f
+    st Z+, r20
+    motetrace_stamp r24
+  .if \has_channel
+    st Z+, r18
+  .endif
+    st Z+, r22
+    st Z+, r23
+    ret
+9:  motetrace_no_room 8b
+    rjmp 7f
+.endm
+
 ; void record_bytes(const uint8_t *bytes, uint8_t length, uint8_t kind, uint8_t channel): from 1 to
 ; 32 bytes of text, or to 31 of data.
 motetrace_function __motetrace_record_bytes
-    motetrace_open 4+.LMAX_ARGUMENT_BYTES
-    st Z+, r20
-    motetrace_stamp
-    cpi r20, .LDATA
-    brne 2f
-    st Z+, r18
-2:  st Z+, r22
     movw r26, r24
-3:  ld r24, X+
-    st Z+, r24
-    dec r22
-    brne 3b
-    motetrace_commit
-    motetrace_no_room
-motetrace_end __motetrace_record_bytes
-
-motetrace_function __motetrace_copy
-  .rept .LMAX_ARGUMENT_BYTES
-    ld r24, X+
-    st Z+, r24
+    ld r23, X+
+    ldi r24, pm_lo8(.Lcopied + 4)
+    ldi r25, pm_hi8(.Lcopied + 4)
+    ldi r21, pm_hh8(.Lcopied + 4)
+  .rept 2                           ; Each byte after the first takes two instructions.
+    sub r24, r22
+    sbc r25, r1
+    sbc r21, r1
   .endr
+    push r24
+    push r25
+  .if .LPC_BYTES == 3
+    push r21
+  .endif
+    cpi r20, .LDATA
+    breq 2f
+    motetrace_begin_bytes 0
+2:  motetrace_begin_bytes 1
+7:
+  .rept .LPC_BYTES
+    pop r24
+  .endr
+    jmp __motetrace_drop
+    motetrace_copy_bytes .LMAX_ARGUMENT_BYTES-1
+.Lcopied:
     motetrace_commit
-motetrace_end __motetrace_copy
+motetrace_end __motetrace_record_bytes
 
 ; Closes the ring, so that no shorter record slips into the gap, and counts the record.
 motetrace_function __motetrace_drop
@@ -161,11 +228,14 @@ motetrace_function __motetrace_drop
     lds r30, __motetrace_head
   .endif
     sts __motetrace_limit, r30
+    motetrace_point r30, r31, __motetrace_dropped
   .irp byte, 0,1,2,3
-    lds r30, __motetrace_dropped + \byte
-    inc r30
-    sts __motetrace_dropped + \byte, r30
+    ldd r26, Z + \byte
+    inc r26
+    std Z + \byte, r26
+    .if \byte < 3
     brne 9f
+    .endif
   .endr
 9:  motetrace_unlock
     ret

@@ -43,6 +43,8 @@
 
 .set .LINDEX_BYTES, 1 + (.LRING / 257)
 motetrace_at_most .LINDEX_BYTES, 2
+; Whether the drain's indices have a high byte. The flight recorder has a use for that in any ring.
+.set .LWIDE, (.LINDEX_BYTES - 1) | .LRECORDER
 
 ; The drain's period in ticks: at most 10 ms for a lone record's sake, an eighth of the timer's
 ; range, and the time in which the link carries a quarter of the ring.

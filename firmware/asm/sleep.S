@@ -79,8 +79,7 @@ motetrace_function __motetrace_deepest_sleep
     motetrace_load r24, r25, __motetrace_head
     ldd r18, Z + .Lcursor
     ldd r19, Z + .Lcursor + 1
-    cp r24, r18
-    cpc r25, r19
+    motetrace_compare r24, r25, r18, r19
   .endif
     brne 7f
     ldd r18, Z + .Lclock

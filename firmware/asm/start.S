@@ -54,8 +54,8 @@ __motetrace_init:
   .endif
 
   .if .LPOLLED == 0
-    motetrace_set_register .LUBRRH, hi8(.LUBRR)
-    motetrace_set_register .LUBRRL, lo8(.LUBRR)
+    motetrace_set_register .LUBRRH, (.LUBRR>>8)
+    motetrace_set_register .LUBRRL, (.LUBRR&255)
     motetrace_set_register .LUCSRA, .LU2X
     motetrace_set_register .LUCSRC, 0x06
     motetrace_set_bits .LUCSRB, (.LTXEN|(.LSTEERING*(.LRXEN|.LRXCIE)))

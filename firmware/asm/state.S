@@ -20,7 +20,7 @@ motetrace_field cursor, 2
 motetrace_field tail, 2
 motetrace_field clock, 6            ; ticks and wraps at the last visit
 motetrace_field seen, 2             ; the head at the last visit
-motetrace_field newest, 2           ; the last entry in the ring is no older than this
+motetrace_field newest, 1           ; the high byte of a time: the last entry in the ring is no older
 motetrace_field period_start, 2
 motetrace_field period_head, 2
 motetrace_field next_hello, 2       ; in periods from now, or on the crystal as a time
@@ -32,12 +32,12 @@ motetrace_field last_dropped, 4     ; `__motetrace_dropped` at the last reset
 motetrace_field magic, 2
 .endif
 
-; The frame on its way out: the envelope, `left` bytes of the ring from the tail, and the closing.
+; The frame on its way out: the envelope, the ring's bytes up to the cursor, and the closing.
 motetrace_field stage, 1
-motetrace_field left, 1
-motetrace_field lent, 1             ; ring bytes that the UART is working on
+motetrace_field left, 1             ; ring bytes that the UART has not been given
 motetrace_field envelope_length, 1
 .if .LRADIO == 0
+.set .Lclosing_size, 3
 motetrace_field closing, 3          ; the CRC and a delimiter
 motetrace_field envelope, 32        ; a delimiter, the first COBS code and the header
 .endif
@@ -69,20 +69,28 @@ motetrace_variable __motetrace_state, .Lstate_size, .LRECORDER
 
 ; The stages of a frame.
 .set .Lempty, 0
-.set .Lsealed, 1
-.set .Lstuffed, 2
-.set .Lunder_way, 3
+.set .Lcomposed, 1
+.set .Lsealed, 2
+.set .Lin_envelope, 3
+.set .Lin_ring, 4
+
+.set .Llongest_record, 4 + .LMAX_ARGUMENT_BYTES
 
 ; A mark is this id, the time and the count of dropped records.
 .set .Lmark, 0xFE
 .set .Lmark_size, 11
 
-; The ring is freed in steps of this many bytes. Smaller steps would cost more visits.
+; The timer's visits free what the UART has sent. Where they cannot be relied on for that, the UART
+; gets the ring in chunks, and each brings a visit.
+.set .Lin_chunks, .LPOLLED | .LCRYSTAL | (1 - .LALARM)
 .if .LRING < 256
   .set .Lchunk, .LRING / 8
 .else
   .set .Lchunk, 32
 .endif
+
+; Whether `shortcuts.S` applies.
+.set .Lshortcuts, (.LRING == 256) & (1 - .Lin_chunks) & (1 - .LRECORDER)
 
 ; A closed ring opens when no more than this is left to send. Opening it sooner would chop an
 ; overloaded link into small frames.

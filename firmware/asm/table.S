@@ -56,9 +56,8 @@ motetrace_triple:
 ; each. On most chips the watchdog runs on after its reset, at 16 ms, until the application can turn
 ; it off. This changes r22 to r27, and Z.
 motetrace_identity:
-    .irp register, 18,19,20,21
-    ldi r\register, 0xFF
-    .endr
+    motetrace_point r18, r19, 0xFFFF
+    movw r20, r18
     .irp class, short, long
     motetrace_point r30, r31, 0
     rcall motetrace_\class\()_entry

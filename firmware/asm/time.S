@@ -17,19 +17,17 @@ motetrace_keep_time:
     motetrace_load r24, r25, __motetrace_limit
     motetrace_unlock
     cbr r20, 1 << .Lopen
-    cp r22, r24
-    cpc r23, r25
+    motetrace_compare r22, r23, r24, r25
     breq 2f
     sbr r20, 1 << .Lopen
-2:  motetrace_get r24, r25, .Lseen
-    cp r22, r24
-    cpc r23, r25
+2:  motetrace_get_index r24, r25, .Lseen
+    motetrace_compare r22, r23, r24, r25
     breq 3f
     cbr r20, 1 << .Lmarked
     std Y + .Lflags, r20
-    motetrace_get r24, r25, .Lclock
-    motetrace_set .Lnewest, r24, r25
-    motetrace_set .Lseen, r22, r23
+    ldd r25, Y + .Lperiod_start + 1
+    std Y + .Lnewest, r25
+    motetrace_set_index .Lseen, r22, r23
 3:  motetrace_point r30, r31, __motetrace_state + .Lclock
     rcall motetrace_advance
     motetrace_get r26, r27, .Lperiod_start
@@ -42,28 +40,23 @@ motetrace_keep_time:
     rcall motetrace_end_period
 4:  sbrs r20, .Lopen
     rjmp 6f
-    motetrace_get r24, r25, .Lcursor
-    cp r22, r24
-    cpc r23, r25
+    motetrace_get_index r24, r25, .Lcursor
+    motetrace_compare r22, r23, r24, r25
     brne 5f
     ; Nothing waits, so the next frame can state the time, and no mark is needed.
-    motetrace_set .Lnewest, r18, r19
+    std Y + .Lnewest, r19
     motetrace_point r30, r31, __motetrace_state + .Lclock
     rjmp motetrace_restate
-5:  motetrace_get r26, r27, .Lnewest
-    movw r24, r18
-    sub r24, r26
-    sbc r25, r27
+5:  ldd r24, Y + .Lnewest
+    mov r25, r19
+    sub r25, r24
     cpi r25, hi8(.Lstale)
     brsh motetrace_mark
     ret
-6:  motetrace_get r26, r27, .Ltail
+6:  motetrace_get_index r26, r27, .Ltail
     movw r24, r22
-    sub r24, r26
-    sbc r25, r27
-    motetrace_wrap r24, r25
-    subi r24, lo8(.Lreopen + 1)
-    sbci r25, hi8(.Lreopen + 1)
+    motetrace_distance r24, r25, r26, r27
+    motetrace_test_below r24, r25, .Lreopen+1
     brlo motetrace_mark
     ret
 
@@ -73,36 +66,25 @@ motetrace_mark:
     ; A mark replaces one that is still waiting, or a long silence would fill the ring.
     sbrs r20, .Lmarked
     rjmp 2f
-    motetrace_get r24, r25, .Lcursor
-    cp r22, r24
-    cpc r23, r25
+    motetrace_get_index r24, r25, .Lcursor
+    motetrace_compare r22, r23, r24, r25
     breq 2f
-    sbiw r30, .Lmark_size
-    motetrace_wrap r30, r31
-2:  motetrace_get r26, r27, .Ltail
-    sbiw r26, 1
-    motetrace_wrap r26, r27         ; X = the limit of the open ring
-    motetrace_lock
-    motetrace_load r24, r25, __motetrace_head
-    cp r22, r24
-    cpc r23, r25
-    brne 5f                         ; A trace point came first,
-    motetrace_test_closed r24, r25
-    brne 3f
-    sbrc r20, .Lopen
-    rjmp 5f                         ; or has just closed the ring.
-3:  movw r24, r26
-    sub r24, r30
-    sbc r25, r31
-    motetrace_wrap r24, r25
-    sbiw r24, .Lmark_size + 1
-    brsh 4f
+    motetrace_back r30, r31, .Lmark_size
+2:  motetrace_get_index r26, r27, .Ltail
+    motetrace_back r26, r27, 1      ; X = the limit of the open ring
+    movw r24, r26
+    motetrace_distance r24, r25, r30, r31
+    motetrace_test_below r24, r25, .Lmark_size+1
+    brsh 3f
+    rcall motetrace_lock_at_head
+    brne 5f
     motetrace_store __motetrace_limit, r22, r23
 5:  motetrace_unlock
     ret
-4:  motetrace_store __motetrace_limit, r26, r27
-    movw r22, r30
-    motetrace_address r30, r31
+    ; It is written in two steps, to let interrupts in. The first alone does no harm.
+3:  motetrace_address r30, r31
+    rcall motetrace_lock_at_head
+    brne 5b
     ldi r24, .Lmark
     st Z+, r24
     st Z+, r18
@@ -111,37 +93,59 @@ motetrace_mark:
     ldd r24, Y + .Lclock + \byte
     st Z+, r24
     .endr
-    .irp byte, 0,1,2,3
-    lds r24, __motetrace_dropped + \byte
+    motetrace_unlock
+    rcall motetrace_lock_at_head
+    brne 5b
+    sbrs r20, .Lopen
+    rjmp 4f
+    motetrace_load r24, r25, __motetrace_limit
+    motetrace_compare r22, r23, r24, r25
+    breq 5b                         ; A trace point has just closed the ring.
+4:  motetrace_store __motetrace_limit, r26, r27
+    motetrace_point r26, r27, __motetrace_dropped
+    .rept 4
+    ld r24, X+
     st Z+, r24
     .endr
-    subi r22, lo8(-(.Lmark_size))
-    sbci r23, hi8(-(.Lmark_size))
-    motetrace_wrap r22, r23
-    movw r24, r22
-    motetrace_store __motetrace_head, r24, r25
+    motetrace_store_head
     motetrace_unlock
-    motetrace_set .Lseen, r22, r23
-    motetrace_set .Lnewest, r18, r19
+  .if .LRING == 256
+    subi r30, lo8(__motetrace_ring)
+  .endif
+  .if .LWIDE && (.LRING <= 256)
+    ldi r31, 0
+  .endif
+    movw r22, r30
+    motetrace_set_index .Lseen, r22, r23
+    std Y + .Lnewest, r19
     sbr r20, 1 << .Lmarked
+    ret
+
+; Turns interrupts off, and sets the Z flag if the head is still r23:r22. This changes r25:r24.
+motetrace_lock_at_head:
+    motetrace_lock
+    motetrace_load r24, r25, __motetrace_head
+    motetrace_compare r22, r23, r24, r25
     ret
 
 ; Records wait for a fuller frame only while they keep coming: from the second busy period on.
 motetrace_end_period:
     rcall motetrace_begin_period
-    motetrace_get r26, r27, .Lperiod_head
-    motetrace_set .Lperiod_head, r22, r23
+    motetrace_set .Lperiod_start, r18, r19 ; No record after `seen` is older.
+    motetrace_get_index r26, r27, .Lperiod_head
+    motetrace_set_index .Lperiod_head, r22, r23
     movw r24, r22
-    sub r24, r26
-    sbc r25, r27
-    motetrace_wrap r24, r25
-    sbrs r20, .Lopen
+    motetrace_distance r24, r25, r26, r27
+    sbrs r20, .Lopen                ; A closed ring counts as busy.
+  .if .LWIDE
     ldi r25, 0xFF
+  .else
+    ldi r24, 0xFF
+  .endif
     mov r21, r20
     sbr r20, 1 << .Lrecords_due
     cbr r20, 1 << .Lwas_dense
-    subi r24, lo8(.LDENSE_BYTES)
-    sbci r25, hi8(.LDENSE_BYTES)
+    motetrace_test_below r24, r25, .LDENSE_BYTES
     brlo 2f
     sbr r20, 1 << .Lwas_dense
     sbrc r21, .Lwas_dense
@@ -173,9 +177,8 @@ motetrace_begin_period:
   .if .LCRYSTAL
     call __motetrace_settle
   .endif
-    motetrace_now r24, r25
-    motetrace_set .Lperiod_start, r24, r25
   .if .LALARM
+    motetrace_now r24, r25
     subi r24, lo8(-(.LPERIOD))
     .if .LCRYSTAL == 0
     sbci r25, hi8(-(.LPERIOD))
@@ -186,32 +189,27 @@ motetrace_begin_period:
     motetrace_unlock
     ret
 
-; Moves the time at Z on to when the timer next shows r19:r18. This changes r24 to r26, and Z.
+; Moves the time at Z on to when the timer next shows r19:r18. This changes r24 to r27.
 motetrace_advance:
     ld r24, Z
     ldd r25, Z + 1
     cp r18, r24
     cpc r19, r25
-    motetrace_lock
-    st Z+, r18
-    st Z+, r19
+    in r0, 0x3f
     brsh 2f
-    ldi r24, 1
-    rcall motetrace_add
-2:  motetrace_unlock
+    .irp register, 24,25,26,27
+    ldd r\register, Z + \register - 22
+    adc r\register, r1
+    .endr
+    cli
+    .irp register, 24,25,26,27
+    std Z + \register - 22, r\register
+    .endr
+2:  cli
+    st Z, r18
+    std Z + 1, r19
+    motetrace_unlock
     ret
-
-; Adds r24 to the 32 bits at Z. This changes r24 to r26, and Z.
-motetrace_add:
-    ldi r26, 4
-2:  ld r25, Z
-    add r25, r24
-    st Z+, r25
-    brcc 3f
-    ldi r24, 1
-    dec r26
-    brne 2b
-3:  ret
 
 ; Moves the cursor's time on to the time at Z. This changes r18, r19, r21 and r24 to r27.
 ;
@@ -227,15 +225,13 @@ motetrace_restate:
     cp r18, r21
     ldd r21, Y + .Lticks + 1
     cpc r19, r21
+    in r0, 0x3f
     .irp register, 24,25,26,27
     ldd r21, Y + .Lwraps + \register - 24
     cpc r\register, r21
     .endr
     brpl 3f
-    ldd r21, Y + .Lticks
-    cp r18, r21
-    ldd r21, Y + .Lticks + 1
-    cpc r19, r21
+    lsr r0                          ; The carry of the ticks alone.
     .irp register, 24,25,26,27
     ldd r\register, Y + .Lwraps + \register - 24
     adc r\register, r1

@@ -13,6 +13,9 @@ pub fn rust(s: &Settings) -> String {
         ("LEVEL", "u8", s.level.to_string()),
         ("GROUPS_OFF", "&[&str]", format!("&{:?}", s.groups_off)),
         ("LONG_IDS", "bool", s.long_ids.to_string()),
+        ("INLINE", "bool", s.inline.to_string()),
+        ("CAN_INLINE", "bool", s.can_inline().to_string()),
+        ("TIMER_COUNT", "u16", s.timer.count.to_string()),
     ];
     constants.map(|(name, ty, value)| format!("pub const {name}: {ty} = {value};\n")).concat()
 }
@@ -47,7 +50,7 @@ fn timer(s: &Settings) -> (Vec<(&'static str, u16)>, u8) {
 /// What `asm/settings.S` expects. For C, `c/motetrace.S` sets the same.
 pub fn assembly(s: &Settings) -> String {
     let (uart, eeprom, (timer, timer_vector)) = (s.uart, s.chip.eeprom, timer(s));
-    let settings: [(&str, i64); 17] = [
+    let settings: [(&str, i64); 18] = [
         ("RING", s.ring.into()),
         ("CLOCK_HZ", s.board.clock_hz.get().into()),
         ("TIMER_HZ", s.timer_hz.get().into()),
@@ -64,6 +67,7 @@ pub fn assembly(s: &Settings) -> String {
         ("BUDGET", s.budget.into()),
         ("ON_TRIGGER", s.recorder.into()),
         ("STEERING", s.steering.into()),
+        ("PC_BYTES", if s.chip.flash_bytes > 128 * 1024 { 3 } else { 2 }),
         ("SUM_CODE", s.defmt.into()),
     ];
     let registers = [

@@ -53,9 +53,16 @@ pub struct Settings {
     pub level: usize,
     pub groups_off: Vec<String>,
     pub long_ids: bool,
+    pub inline: bool,
 }
 
 impl Settings {
+    /// Whether a trace point's routine is the short one that the inline form repeats.
+    pub fn can_inline(&self) -> bool {
+        let overwrites = self.recorder || self.transport == Transport::Radio;
+        self.ring == 256 && self.clock != Clock::Crystal && !overwrites
+    }
+
     pub fn from_environment() -> Result<Self, String> {
         let board = board()?;
         let chip = Chip::find(&board.mcu).map_err(|error| error.to_string())?;
@@ -128,6 +135,7 @@ impl Settings {
                 .map(String::from)
                 .collect(),
             long_ids: choice("IDS", &[("short", false), ("long", true)])?,
+            inline: choice("FORM", &[("call", false), ("inline", true)])?,
             transport: choice(
                 "TRANSPORT",
                 &[

@@ -48,6 +48,11 @@ motetrace_set_decimal .LBAUD, MOTETRACE_BAUD
 motetrace_set_decimal .LBUDGET, MOTETRACE_BUDGET
 .set .LON_TRIGGER, MOTETRACE__WORD(MODE) - 1
 .set .LSTEERING, MOTETRACE__WORD(STEERING) - 1
+#ifdef __AVR_3_BYTE_PC__
+.set .LPC_BYTES, 3
+#else
+.set .LPC_BYTES, 2
+#endif
 #ifdef MOTETRACE_FUNCTIONS
 .set .LSUM_CODE, 1
 #else
@@ -235,6 +240,7 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #include "../asm/seal.S"
 #include "../asm/commands.S"
 #include "../asm/steering.S"
+#include "../asm/shortcuts.S"
 #include "../asm/interrupts.S"
 #include "../asm/requests.S"
 #include "../asm/sleep.S"

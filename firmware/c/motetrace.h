@@ -9,7 +9,8 @@
  * i64, bool, f32, bytes(N) or enum(TYPE). Together they may take 32 bytes.
  *
  * A trace point below MOTETRACE_LEVEL, or in a group G with MOTETRACE_GROUP_G defined as 0, makes
- * no code and does not evaluate its arguments. Names with two underscores are not for users. */
+ * no code and does not evaluate its arguments. With MOTETRACE_FORM defined as inline, a trace point
+ * takes fewer cycles and more flash. Names with two underscores are not for users. */
 #ifndef MOTETRACE_H
 #define MOTETRACE_H
 

@@ -36,6 +36,8 @@
 #define MOTETRACE__STEERING_on 2
 #define MOTETRACE__IDS_short 1
 #define MOTETRACE__IDS_long 2
+#define MOTETRACE__FORM_call 1
+#define MOTETRACE__FORM_inline 2
 #define MOTETRACE__LEVEL_trace 1
 #define MOTETRACE__LEVEL_debug 2
 #define MOTETRACE__LEVEL_info 3
@@ -83,6 +85,9 @@
 #ifndef MOTETRACE_IDS
 #define MOTETRACE_IDS short
 #endif
+#ifndef MOTETRACE_FORM
+#define MOTETRACE_FORM call
+#endif
 #ifndef MOTETRACE_COMPARE
 #if MOTETRACE__WORD(CLOCK) == MOTETRACE__CLOCK_function
 #define MOTETRACE_COMPARE none
@@ -105,6 +110,8 @@
 #error "MOTETRACE_STEERING must be off or on"
 #elif !MOTETRACE__WORD(IDS)
 #error "MOTETRACE_IDS must be short or long"
+#elif !MOTETRACE__WORD(FORM)
+#error "MOTETRACE_FORM must be call or inline"
 #elif !MOTETRACE__WORD(LEVEL)
 #error "MOTETRACE_LEVEL must be trace, debug, info, warn, error or off"
 #elif MOTETRACE_RING < 64 || MOTETRACE_RING > 4096 || (MOTETRACE_RING & (MOTETRACE_RING - 1))

@@ -5,6 +5,7 @@
 #define MOTETRACE_SITE_H
 
 #include "motetrace_checks.h"
+#include "motetrace_inline.h"
 #include "motetrace_lists.h"
 
 #define MOTETRACE__FUNCTION static inline __attribute__((no_instrument_function))
@@ -246,9 +247,10 @@ MOTETRACE__INLINE void __motetrace_put_bytes(uint16_t *pairs, uint8_t *memory, u
 #define MOTETRACE__LIMIT_long ""
 #define MOTETRACE__FIRST_short ""
 #define MOTETRACE__FIRST_long " + 0xF000"
-#define MOTETRACE__JUMP_short(symbol) "call __motetrace_record_0_%[size]"
-#define MOTETRACE__JUMP_long(symbol) \
-    "ldi r27, hi8(" symbol " + 0xF000)\ncall __motetrace_record_1_%[size]"
+#define MOTETRACE__JUMP_short(symbol) MOTETRACE__RECORD("0")
+#define MOTETRACE__JUMP_long(symbol) "ldi r27, hi8(" symbol " + 0xF000)\n" MOTETRACE__RECORD("1")
+#define MOTETRACE__RECORD(is_long) \
+    MOTETRACE__IN_ITS_FORM(is_long, "call __motetrace_record_" is_long "_%[size]")
 
 /* Mixes letters and digits into .Lhash. C cannot hash a string at compile time. */
 #define MOTETRACE__HASH(text)                                                         \
@@ -283,7 +285,7 @@ MOTETRACE__INLINE void __motetrace_put_bytes(uint16_t *pairs, uint8_t *memory, u
             ".ascii \"" arguments "\"\n.byte 0\n"                                                  \
             "9: .popsection\n.endif"                                                               \
             :                                                                                      \
-            : MOTETRACE__CONSTANT, [rank] "n"(level)MOTETRACE__OPEN keys);                         \
+            : [size] "n"(MOTETRACE__BYTES), [rank] "n"(level)MOTETRACE__OPEN keys);                \
         MOTETRACE__CALL("ldi r26, lo8(" symbol ")\n" MOTETRACE__JUMP_##id(symbol))                 \
     }
 
@@ -291,7 +293,7 @@ MOTETRACE__INLINE void __motetrace_put_bytes(uint16_t *pairs, uint8_t *memory, u
     register uint16_t __motetrace_pair##index __asm__(place) = __motetrace_pairs[index]
 #define MOTETRACE__HALF(index, place) \
     register uint8_t __motetrace_pair##index __asm__(place) = (uint8_t)(__motetrace_pairs[index] >> 8)
-#define MOTETRACE__CONSTANT [size] "n"(MOTETRACE__BYTES)
+#define MOTETRACE__CONSTANT [size] "n"(MOTETRACE__BYTES), [timer] "n"(MOTETRACE__TIMER_COUNT)
 #define MOTETRACE__ASM(text, ...) \
     __asm__ __volatile__(text : : __VA_ARGS__ : "r26", "r27", "r30", "r31", "memory")
 #define MOTETRACE__CALL_3(text) MOTETRACE__ASM(text, MOTETRACE__CONSTANT, "r"(__motetrace_pair3))

@@ -12,6 +12,15 @@ pub use embedded_hal::digital::StatefulOutputPin;
 /// Whether a trace point without an `id` option takes a two-byte id.
 pub const LONG_IDS: bool = crate::config::LONG_IDS;
 
+/// The address of the timer's count.
+pub const TIMER_COUNT: u16 = crate::config::TIMER_COUNT;
+
+/// Whether a trace point that asks for this form, or for none, is inline.
+pub const fn is_inline(asked: Option<bool>) -> bool {
+    let wanted = if let Some(inline) = asked { inline } else { crate::config::INLINE };
+    wanted & crate::config::CAN_INLINE
+}
+
 /// Whether a trace point is compiled in.
 pub const fn enabled(level: u8, group: &str) -> bool {
     let mut groups = GROUPS_OFF;

@@ -32,7 +32,7 @@ pub fn balance(trace: &Trace, emitted: &[u64], tick_cycles: u64) -> Result<(), S
                 let offset = (truth + 1000).saturating_sub(event.cycles.unwrap());
                 let (low, high) = offsets.get_or_insert((offset, offset));
                 (*low, *high) = (offset.min(*low), offset.max(*high));
-                // A two-byte id reads the timer two cycles later.
+                // A two-byte id reads the timer two cycles later, and the inline form one.
                 if *high - *low > tick_cycles + 2 {
                     return Err(format!("record {index} was at cycle {truth}: {item:?}"));
                 }

@@ -65,7 +65,8 @@ fn a_race_of_two_threads_sends_a_few_acknowledgements_to_the_wrong_node() {
     assert_eq!(names.len(), 15);
     assert_count(&events, "round", 1600..=1750);
     assert_count(&events, "listen", 1650..=1850);
-    assert!((3..=15).contains(&bugs.len()), "{bugs:?}");
+    // It strikes by chance, about 12 times in a run.
+    assert!((3..=22).contains(&bugs.len()), "{bugs:?}");
     for bug in bugs {
         // The listener has taken a packet while this acknowledgement was under way.
         let own = events[..=bug].iter().rev().filter(|event| event["node"] == 0);

@@ -33,6 +33,7 @@ mod network;
 mod overload;
 mod probes;
 mod projects;
+mod race;
 mod radio;
 mod report;
 mod resets;
@@ -43,6 +44,7 @@ mod surge;
 mod time;
 mod tinyos;
 mod tui;
+mod tuning;
 mod verifying;
 
 use motetrace_lab::Firmware;

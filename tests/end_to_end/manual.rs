@@ -49,6 +49,7 @@ fn the_manuals_commands_print_what_it_shows() {
         "examples/wrong-ack",
         "examples/refill",
         "examples/gas-oven",
+        "examples/race",
         "examples/scheduler",
     ];
     examples.iter().for_each(|path| crate::checking::mirror(&folder, path));

@@ -26,6 +26,16 @@ impl Build {
         Self::new("examples/recover/main.c").with("STEERING", "on")
     }
 
+    /// The example of a race that printf hides.
+    pub fn race() -> Self {
+        Self::new("examples/race/main.c")
+    }
+
+    /// The same with printf in place of the trace points.
+    pub fn race_with_printf() -> Self {
+        Self::race().flag("-DPRINTF").without_library()
+    }
+
     /// An example with a bug to mine for, by its folder's name. It has DWARF, for probes.
     pub fn case(name: &str, fixed: bool) -> Result<Self> {
         let mut build = Self::new(&format!("examples/{name}/main.c")).flag("-gdwarf-2");
@@ -45,6 +55,8 @@ impl Build {
     /// All examples in C, each with the name that its network file gives to its image.
     pub fn examples() -> Result<Vec<(String, Self)>> {
         let mut all = vec![("recover.elf".into(), Self::recover())];
+        all.push(("race.elf".into(), Self::race()));
+        all.push(("race-printf.elf".into(), Self::race_with_printf()));
         let oven = Self::new("examples/gas-oven/main.c");
         all.push(("gas-oven-fixed.elf".into(), oven.clone().flag("-DFIXED")));
         all.push(("gas-oven.elf".into(), oven));

@@ -16,6 +16,8 @@ pub struct Input {
     pub group: String,
     /// `None` leaves it to the build's setting.
     pub long: Option<bool>,
+    /// Likewise.
+    pub inline: Option<bool>,
     /// A pin to toggle.
     pub pin: Option<Expr>,
 }
@@ -44,6 +46,7 @@ impl Input {
             level: INFO,
             group: String::new(),
             long: None,
+            inline: None,
             pin: None,
         };
         let mut options = Vec::new();
@@ -97,6 +100,7 @@ impl Input {
         let choices = match key.to_string().as_str() {
             "level" => format!("one of {}", LEVELS.join(", ")),
             "id" => "short or long".into(),
+            "form" => "call or inline".into(),
             "group" => "one word".into(),
             "name" if may_rename => "one word".into(),
             _ => {
@@ -126,6 +130,8 @@ impl Input {
             }
             ("id", "short") => self.long = Some(false),
             ("id", "long") => self.long = Some(true),
+            ("form", "call") => self.inline = Some(false),
+            ("form", "inline") => self.inline = Some(true),
             ("group", name) => self.group = name.into(),
             ("name", _) => self.name = value,
             _ => return Err(wrong()),
@@ -136,5 +142,7 @@ impl Input {
 
 fn known_options(may_rename: bool) -> String {
     let name = if may_rename { "`name = ...`, " } else { "" };
-    format!("the options are {name}`level = ...`, `group = ...`, `id = ...` and `pin = ...`")
+    format!(
+        "the options are {name}`level = ...`, `group = ...`, `id = ...`, `form = ...` and `pin = ...`"
+    )
 }

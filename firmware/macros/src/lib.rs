@@ -31,6 +31,7 @@ use syn::parse::{ParseStream, Parser};
 /// | `level` | `trace`, `debug`, `info`, `warn`, `error` | `info` |
 /// | `group` | any name | none |
 /// | `id` | `short` (one byte, at most 240 in an image), `long` | `MOTETRACE_IDS` |
+/// | `form` | `call`, `inline` (fewer cycles, more flash) | `MOTETRACE_FORM` |
 /// | `pin` | an embedded-hal `StatefulOutputPin` to toggle, for a logic analyser | none |
 ///
 /// A trace point that `MOTETRACE_LEVEL` or `MOTETRACE_GROUPS_OFF` leaves out is type-checked, but

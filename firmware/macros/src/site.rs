@@ -37,6 +37,10 @@ impl Input {
         let phase = phase.map_or(0, |phase| phase as u8);
         let size: usize = arguments.iter().map(|argument| argument.size).sum();
         let long = self.long.map_or(quote!(::motetrace::__private::LONG_IDS), |long| quote!(#long));
+        let inline = match if size > REGISTER_BYTES { Some(false) } else { self.inline } {
+            Some(inline) => quote!(::core::option::Option::Some(#inline)),
+            None => quote!(::core::option::Option::None),
+        };
 
         let (signature, keys) = signature(arguments);
         let text =
@@ -77,6 +81,7 @@ impl Input {
                     symbol: #symbol,
                     hash: ::motetrace::__private::site_hash(#text_hash, &[#(#keys),*]),
                     text: #text,
+                    inline: ::motetrace::__private::is_inline(#inline),
                     #(#key_names = const #keys,)*
                     #registers
                 },

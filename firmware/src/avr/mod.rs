@@ -34,6 +34,7 @@ fn routines() {
             include_str!("../../asm/seal.S"),
             include_str!("../../asm/commands.S"),
             include_str!("../../asm/steering.S"),
+            include_str!("../../asm/shortcuts.S"),
             include_str!("../../asm/interrupts.S"),
             include_str!("../../asm/requests.S"),
             include_str!("../../asm/sleep.S"),

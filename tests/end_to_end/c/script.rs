@@ -52,6 +52,12 @@ fn so_it_does_with_long_ids() {
 }
 
 #[test]
+fn so_it_does_inline() {
+    equals_rust(program("script.c").with("FORM", "inline"));
+    equals_rust(program("script.cpp").with("FORM", "inline").board("mega2560").flag("-O0"));
+}
+
+#[test]
 fn so_does_cpp_on_an_atmega328p() {
     equals_rust(program("script.cpp").board("uno").flag("-flto"));
 }

@@ -1,7 +1,7 @@
 //! What a record costs on a simulated MicaZ, with motetrace and with each of its peers.
 
 use crate::footprint;
-use crate::report::{Limit, OURS, OURS_IN_C, Row};
+use crate::report::{Limit, OURS, OURS_IN_C, RATE, Row};
 use motetrace_events::Kind;
 use motetrace_lab::{Firmware, Recording, Trace, simulate};
 use motetrace_sim_messages::Counters;
@@ -17,9 +17,21 @@ pub const LIMITS: &[Limit] = &[
     ("call_cycles", "none", 35.0),
     ("call_cycles", "u16", 40.0),
     ("call_cycles", "three", 50.0),
+    ("inline_cycles", "none", 25.0),
+    ("inline_cycles", "u16", 29.0),
+    ("inline_cycles", "three", 39.0),
     ("long_id_call_cycles", "none", 39.0),
     ("long_id_call_cycles", "u16", 44.0),
     ("long_id_call_cycles", "three", 54.0),
+    ("total_cycles", "none", 250.0),
+    ("total_cycles", "u16", 375.0),
+    ("total_cycles", "three", 700.0),
+    ("interrupts_off_cycles", "none", 50.0),
+    ("interrupts_off_cycles", "u16", 50.0),
+    ("interrupts_off_cycles", "three", 50.0),
+    ("interrupts_off_cycles", "overload", 50.0),
+    (RATE, "57600 baud", 1650.0),
+    (RATE, "921600 baud", 18000.0),
     ("wire_bytes", "none", 3.5),
     ("wire_bytes", "u16", 5.8),
     ("wire_bytes", "three", 11.5),
@@ -45,8 +57,11 @@ const LOAD: f64 = 0.9;
 const QUIET: u16 = 50_021;
 
 /// Other settings under which our calls are measured.
-const VARIANTS: [(&str, Setting); 2] =
-    [("long_id_call_cycles", ("IDS", "long")), ("crystal_call_cycles", ("CLOCK", "crystal"))];
+const VARIANTS: [(&str, Setting); 3] = [
+    ("inline_cycles", ("FORM", "inline")),
+    ("long_id_call_cycles", ("IDS", "long")),
+    ("crystal_call_cycles", ("CLOCK", "crystal")),
+];
 
 type Setting = (&'static str, &'static str);
 
@@ -103,6 +118,10 @@ pub fn measure() -> Result<Vec<Row>> {
         add("stack_bytes", "library", stack - bare_stack);
         if is_ours {
             add("latency_ms", "lone", Run::new(&firmware, 4, QUIET, 20.0)?.latency_ms());
+            add("interrupts_off_cycles", "overload", overloaded(&firmware)?);
+            add(RATE, "57600 baud", highest_rate(&firmware, 57_600.0, 10.0)?);
+            let fastest = build(subject, Some(("BAUD", "921600")))?;
+            add(RATE, "921600 baud", highest_rate(&fastest, 921_600.0, 2.0)?);
         }
     }
     rows.extend(crate::power::measure()?);
@@ -126,7 +145,36 @@ fn busy_run(firmware: &Arc<Firmware>, function: u16) -> Result<Run> {
     }
 }
 
-/// Calls of one function at a steady rate, in which no record was lost.
+/// The longest with interrupts off while the ring overflows again and again.
+fn overloaded(firmware: &Arc<Firmware>) -> Result<f64> {
+    let run = Run::lossy(firmware, 4, 200, 2.0)?;
+    if run.is_whole() {
+        return Err("the overload has dropped no record".into());
+    }
+    Ok(run.longest(|c| c.longest_interrupts_off))
+}
+
+/// The most records with no argument that a second has, at a steady rate that loses none.
+fn highest_rate(firmware: &Arc<Firmware>, baud: f64, seconds: f64) -> Result<f64> {
+    // No link carries records that come faster than their own three bytes.
+    let mut too_fast = (3.0 * TICKS_A_SECOND / (baud / 10.0)) as u16;
+    let mut period = 2 * too_fast;
+    // Short runs come near, and a long one decides.
+    while period - too_fast > 1 {
+        let middle = period.midpoint(too_fast);
+        let is_whole = Run::lossy(firmware, 0, middle, seconds / 10.0)?.is_whole();
+        *if is_whole { &mut period } else { &mut too_fast } = middle;
+    }
+    for period in (period..).step_by(usize::from(period / 100).max(1)).take(10) {
+        let run = Run::lossy(firmware, 0, period, seconds)?;
+        if run.is_whole() {
+            return Ok(run.rate());
+        }
+    }
+    Err(format!("at {baud} baud, no rate near the link's loses nothing").into())
+}
+
+/// Calls of one function at a steady rate.
 struct Run {
     firmware: Arc<Firmware>,
     recording: Recording,
@@ -134,21 +182,39 @@ struct Run {
 }
 
 impl Run {
+    /// No record may be lost.
     fn new(firmware: &Arc<Firmware>, function: u16, period: u16, seconds: f64) -> Result<Self> {
+        let run = Self::lossy(firmware, function, period, seconds)?;
+        if !run.is_whole() {
+            let name = firmware.path.display();
+            return Err(format!("{name} cannot keep up with a record each {period} ticks").into());
+        }
+        Ok(run)
+    }
+
+    fn lossy(firmware: &Arc<Firmware>, function: u16, period: u16, seconds: f64) -> Result<Self> {
         let count = (seconds * TICKS_A_SECOND / f64::from(period)) as u16;
         let mut mote = firmware.mote(1)?;
         mote.eeprom = [function, count, period].into_iter().flat_map(u16::to_le_bytes).collect();
         let recording = simulate(vec![mote], Duration::from_secs_f64(seconds + 0.08))?.remove(0);
-        let calls = recording.marked(AFTER).count();
-        let decoded = || Trace::decode(firmware, &recording.arrivals).events().count();
-        if calls != usize::from(count)
-            || recording.marked(OVERFLOW).next().is_some()
-            || firmware.image.table.is_some() && decoded() != recording.emitted.len()
-        {
-            let name = firmware.path.display();
-            return Err(format!("{name} cannot keep up with a record each {period} ticks").into());
-        }
         Ok(Self { firmware: firmware.clone(), recording, count: count.into() })
+    }
+
+    /// Whether each call was made in time, and its record has arrived.
+    fn is_whole(&self) -> bool {
+        let Self { firmware, recording, count } = self;
+        let decoded = || Trace::decode(firmware, &recording.arrivals).events().count();
+        recording.marked(AFTER).count() as f64 == *count
+            && recording.marked(OVERFLOW).next().is_none()
+            && (firmware.image.table.is_none() || decoded() == recording.emitted.len())
+    }
+
+    /// Calls a second, as they were made. A CPU with no time to spare makes them late.
+    fn rate(&self) -> f64 {
+        let mut cycles = self.recording.marked(BEFORE).map(|counters| counters.cycles);
+        let first = cycles.next().unwrap_or(0);
+        let taken = self.firmware.time_at(cycles.last().unwrap_or(first) - first);
+        (self.count - 1.0) / taken.as_secs_f64()
     }
 
     /// The mean between the marks, without the interrupts that fell there.

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 pub const OURS: &str = "motetrace";
 pub const OURS_IN_C: &str = "motetrace-c";
+/// The metric whose limit is the least that it may be.
+pub const RATE: &str = "records_a_second";
 
 pub struct Row {
     pub subject: &'static str,
@@ -64,13 +66,13 @@ fn distinct(names: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
 pub fn check(rows: &[Row], limits: &[Limit]) -> xtask::Result {
     let in_c = rows.iter().any(|row| row.subject == OURS_IN_C).then_some(OURS_IN_C);
     for subject in [OURS].into_iter().chain(in_c) {
-        for &(metric, case, most) in limits {
+        for &(metric, case, limit) in limits {
             let row =
                 rows.iter().find(|r| (r.subject, r.metric, r.case) == (subject, metric, case));
             let figure = format!("{subject}'s {metric} of `{case}`");
             let value = row.ok_or_else(|| format!("{figure} was not measured"))?.value;
-            if value > most {
-                return Err(format!("{figure} is {value}, and may be {most}").into());
+            if if metric == RATE { value < limit } else { value > limit } {
+                return Err(format!("{figure} is {value}, and its limit is {limit}").into());
             }
         }
     }

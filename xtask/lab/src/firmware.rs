@@ -2,7 +2,7 @@ use crate::{Recording, simulate};
 use motetrace_image::Image;
 use motetrace_pipeline::Network;
 use motetrace_sim_messages::Mote;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -80,8 +80,28 @@ impl Firmware {
 
 /// Has the simulator report the records and the marks of a mote that runs `image`.
 pub(crate) fn instrument(mote: &mut Mote, image: &Image) {
-    // A record has been emitted once its routine has come to the `cli`, its second instruction.
-    let routines = image.symbols.iter().filter(|(name, _)| name.starts_with(RECORD_ROUTINES));
-    mote.instruments.hit_addresses = routines.map(|(_, address)| address + 2).collect();
+    mote.instruments.hit_addresses = emitting(image);
     mote.instruments.mark_register = Some(if mote.mcu == "atmega128" { OCDR } else { GPIOR1 });
+}
+
+/// Where a record counts as emitted: at the `cli` of each routine and of each inline trace point.
+fn emitting(image: &Image) -> Vec<u32> {
+    const CLI: u16 = 0x94F8;
+    const LDS_R30: u16 = 0x91E0;
+    const LDS_R31: u16 = 0x91F0;
+    let words = Vec::from_iter(image.flash.as_chunks().0.iter().map(|&w| u16::from_le_bytes(w)));
+    let routines = image.symbols.iter().filter(|(name, _)| name.starts_with(RECORD_ROUTINES));
+    let mut places = BTreeSet::new();
+    for (name, &address) in routines {
+        let locks = (address as usize / 2..words.len()).filter(|&at| words[at] == CLI);
+        // This one has a start for text and another for data.
+        places.extend(locks.take(if name.ends_with("_bytes") { 2 } else { 1 }));
+    }
+    let variable = |name: &str| image.symbols.get(name).map(|&address| address as u16);
+    if let (Some(head), Some(limit)) = (variable("__motetrace_head"), variable("__motetrace_limit"))
+    {
+        let inline = [CLI, LDS_R30, head, LDS_R31, limit];
+        places.extend((0..words.len()).filter(|&at| words[at..].starts_with(&inline)));
+    }
+    places.into_iter().map(|at| 2 * at as u32).collect()
 }

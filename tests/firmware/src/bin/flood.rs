@@ -15,7 +15,8 @@ extern "C" fn main() -> ! {
     for seq in 0..900_000 / (u32::from(pause) + 20) {
         match seq as u8 & 15 {
             0 => trace!(large, seq: u32, check: u32 = !seq, filler: [u8; 12] = [0; 12]),
-            1 => trace!(long, seq: u32, check: u32 = !seq, id = long),
+            1 => trace!(long, seq: u32, check: u32 = !seq, id = long, form = inline),
+            2 => trace!(plain, seq: u32, check: u32 = !seq, form = inline),
             _ => trace!(plain, seq: u32, check: u32 = !seq),
         }
         rig::spin(pause.into());
@@ -27,5 +28,5 @@ extern "C" fn main() -> ! {
 /// It has nothing but the trace point, so it saves no register for any other reason.
 #[unsafe(no_mangle)]
 extern "avr-interrupt" fn __vector_26() {
-    trace!(tick);
+    trace!(tick, form = inline);
 }
