@@ -12,10 +12,12 @@ pub use flashing::{BootLoader, Flashing, FuseByte, Fuses};
 pub use programmer::{Link, Programmer, UsbId};
 
 use serde::Deserialize;
+use std::io::Read;
 use std::num::NonZeroU32;
 use std::path::Path;
 
 const BOARDS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/boards.rs"));
+const MAX_BYTES: u64 = 1 << 20;
 
 /// A board, and the defaults for tracing on it.
 #[derive(Clone, Debug, Deserialize)]
@@ -77,6 +79,8 @@ pub enum Error {
     UnknownProgrammer(String),
     #[error("cannot read the board file {0}: {1}")]
     Read(String, std::io::Error),
+    #[error("{0} has over 1 MiB, the limit for a board file; see that it is the right file")]
+    TooLarge(String),
     #[error("in {0}: {1}")]
     Parse(String, toml::de::Error),
     #[error(
@@ -113,8 +117,13 @@ impl Board {
     /// The built-in board with this name, in any letter case, or the board in this `.toml` file.
     pub fn find(name_or_file: &str) -> Result<Self, Error> {
         if Self::is_file(name_or_file) {
-            let bytes = std::fs::read(name_or_file)
+            let mut bytes = Vec::new();
+            std::fs::File::open(name_or_file)
+                .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
                 .map_err(|error| Error::Read(name_or_file.into(), error))?;
+            if bytes.len() as u64 > MAX_BYTES {
+                return Err(Error::TooLarge(name_or_file.into()));
+            }
             return Self::parse(name_or_file, &decode(&bytes));
         }
         let (name, text) = BOARDS

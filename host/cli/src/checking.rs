@@ -90,10 +90,12 @@ fn unwritable(path: &Path, cause: &std::io::Error) -> String {
 }
 
 fn draft(path: &Path) -> anyhow::Result<(Draft, PathBuf)> {
-    let holds_other = std::fs::File::open(path).is_ok_and(|mut file| {
-        let mut first = [b'<'];
-        std::io::Read::read(&mut file, &mut first).is_err() || first != [b'<']
-    });
+    // Reading a pipe would wait for what we are yet to write.
+    let holds_other = path.is_file()
+        && std::fs::File::open(path).is_ok_and(|mut file| {
+            let mut first = [b'<'];
+            std::io::Read::read(&mut file, &mut first).is_err() || first != [b'<']
+        });
     ensure!(
         !holds_other,
         "{} is there, and is no XML file\n  help: give --junit another name",

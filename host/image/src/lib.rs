@@ -13,6 +13,7 @@ pub use table::{Table, TableError};
 pub use target::Target;
 
 use motetrace_protocol::table::NODE_ID_SYMBOL;
+use motetrace_text::Limit;
 use object::elf::{EM_AVR, PT_LOAD};
 use object::read::elf::{ElfFile32, FileHeader, ProgramHeader};
 use object::{LittleEndian, Object, ObjectSymbol};
@@ -88,14 +89,16 @@ impl Image {
     /// Reads the ELF file at `path`.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| Error::Read(name.clone(), error))?;
+        let bytes =
+            Limit::IMAGE.read_file(path).map_err(|error| Error::Read(name.clone(), error))?;
         Self::parse(name, &bytes)
     }
 
     /// Reads the ELF, Intel HEX or S-record file at `path`, whatever its name ends in.
     pub fn load_any(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| Error::Read(name.clone(), error))?;
+        let bytes =
+            Limit::IMAGE.read_file(path).map_err(|error| Error::Read(name.clone(), error))?;
         if Self::is_elf(&bytes) {
             return Self::parse(name, &bytes);
         }

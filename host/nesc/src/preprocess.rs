@@ -5,9 +5,19 @@
 
 use crate::source::{Error, Files, Position};
 use crate::syntax::tokens::{Kind, Scanner, Token};
-use std::io::Write;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+/// Of one file with its headers. A few macros can double each other without end.
+const MAX_OUTPUT: u64 = 16 << 20;
+
+/// The pipe is closed after one byte too many, which ends its writer.
+fn bounded(pipe: Option<impl Read>) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    pipe.map(|pipe| pipe.take(MAX_OUTPUT + 1).read_to_end(&mut bytes)).transpose().map(|_| bytes)
+}
 
 pub(crate) struct Preprocessor {
     pub compiler: String,
@@ -32,13 +42,13 @@ impl Preprocessor {
             let paths =
                 folder.join(".").read_dir().into_iter().flatten().flatten().map(|file| file.path());
             for path in paths.filter(|path| path.extension().is_some_and(|it| it == "h")) {
-                let bytes = std::fs::read(&path).unwrap_or_default();
-                if let Some(name) = path.file_name().filter(|_| motetrace_text::is_utf16(&bytes)) {
+                let (mut start, file) = (Vec::new(), path.is_file().then(|| File::open(&path)));
+                file.into_iter().flatten().for_each(|it| _ = it.take(4).read_to_end(&mut start));
+                if let Some(name) = path.file_name().filter(|_| motetrace_text::is_utf16(&start)) {
+                    let text = Files::read(&path)?;
                     let copies = self.copies.join(index.to_string());
                     std::fs::create_dir_all(&copies)
-                        .and_then(|()| {
-                            std::fs::write(copies.join(name), motetrace_text::decode(&bytes))
-                        })
+                        .and_then(|()| std::fs::write(copies.join(name), text))
                         .map_err(failed)?;
                 }
             }
@@ -50,14 +60,14 @@ impl Preprocessor {
     pub fn run(&self, files: &mut Files, name: &str, text: &str) -> Result<Preprocessed, Error> {
         let quoted = name.replace('\\', "\\\\").replace('"', "\\\"");
         let input = format!("{}#line 1 \"{quoted}\"\n{text}\n", self.macros);
-        let (output, complaints) = self.call(&input)?;
+        let (output, complaints) = self.call(name, &input)?;
         match complaints {
             None => self.scan(files, &output),
             Some(complaints) => Err(self.complaint(files, &complaints)),
         }
     }
 
-    fn call(&self, input: &str) -> Result<(String, Option<String>), Error> {
+    fn call(&self, name: &str, input: &str) -> Result<(String, Option<String>), Error> {
         let mut command = Command::new(&self.compiler);
         command.args(["-E", "-dD", "-undef", "-nostdinc", "-w", "-std=gnu99", "-x", "c"]);
         for (index, (folder, _)) in self.folders.iter().enumerate() {
@@ -69,15 +79,19 @@ impl Preprocessor {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let failed = |cause| Error::Compiler { compiler: self.compiler.clone(), cause };
         let mut child = command.spawn().map_err(failed)?;
-        let stdin = child.stdin.take();
-        let ended = std::thread::scope(|scope| {
+        let (stdin, stderr) = (child.stdin.take(), child.stderr.take());
+        let (output, complaints) = std::thread::scope(|scope| {
             // If it stops reading, its own message says why.
             scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-            child.wait_with_output()
+            let complaints = scope.spawn(|| bounded(stderr).unwrap_or_default());
+            (bounded(child.stdout.take()), complaints.join().unwrap_or_default())
         });
-        let ended = ended.map_err(failed)?;
+        let (status, output) = (child.wait().map_err(failed)?, output.map_err(failed)?);
+        if output.len() as u64 > MAX_OUTPUT {
+            return Err(Error::Expansion(name.into()));
+        }
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Ok((text(&ended.stdout), (!ended.status.success()).then(|| text(&ended.stderr))))
+        Ok((text(&output), (!status.success()).then(|| text(&complaints))))
     }
 
     /// The file that the preprocessor calls so, under the name that the user knows.

@@ -66,6 +66,12 @@ pub enum Error {
         /// What the system says.
         cause: std::io::Error,
     },
+    /// The preprocessor's output is beyond all reason.
+    #[error(
+        "{0} grows to over 16 MiB with its headers and macros\n  help: look for macros that \
+         repeat each other"
+    )]
+    Expansion(String),
     /// The preprocessor did not start.
     #[error(
         "cannot run the C compiler `{compiler}`: {cause}\n  \

@@ -3,36 +3,36 @@
 use crate::BackEnd;
 use motetrace_events::{Output, Request};
 use motetrace_lts::{Error, Follower, Model, Source};
+use motetrace_text::Limit;
 use std::io::{self, Read};
 use std::path::Path;
-
-/// Of an `.aut` file. Reading one takes several times its size.
-const MAX_BYTES: u64 = 1 << 30;
 
 /// Nothing if it is no text.
 fn read(path: &Path) -> io::Result<Option<Source>> {
     let (name, input): (_, Box<dyn Read>) = match path.to_str() {
         Some("-") => ("standard input".into(), Box::new(io::stdin())),
-        _ => (path.display().to_string(), Box::new(std::fs::File::open(path)?)),
+        _ => (path.display().to_string(), Box::new(Limit::SYSTEM.open(path)?)),
     };
     let (mut input, mut bytes) = (input.take(4096), Vec::new());
     input.read_to_end(&mut bytes)?;
     if bytes.contains(&0) && !motetrace_text::is_utf16(&bytes) {
         return Ok(None);
     }
-    input.set_limit(MAX_BYTES);
-    input.read_to_end(&mut bytes)?;
-    Ok((input.limit() > 0).then(|| Source { name, text: motetrace_text::decode(&bytes) }))
+    let bytes = Limit::SYSTEM.read(bytes.chain(input.into_inner()))?;
+    Ok(Some(Source { name, text: motetrace_text::decode(&bytes) }))
 }
 
 /// Reads a file or `-`, with what it imports. Each of the `constants` is `NAME=VALUE`.
 pub fn load(path: &Path, constants: &[String]) -> Result<Model, Error> {
     let source = |path: &Path| match read(path) {
         Ok(source) => source.ok_or_else(|| format!("{} is no model", path.display())),
-        Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),
+        // The help follows below.
+        Err(cause) => {
+            let cause = cause.to_string();
+            Err(format!("cannot read {}: {}", path.display(), cause.lines().next().unwrap_or("")))
+        }
     };
-    let help =
-        "a model is a text of up to 1 GB, in FSP or Aldebaran's .aut, and comes before a run";
+    let help = "a model is a text in FSP or Aldebaran's .aut, and comes before a run";
     let model = source(path).map_err(|message| Error::Request(message, help.into()))?;
     Model::read(model, constants, &|name| source(&path.parent().unwrap_or(path).join(name)))
 }

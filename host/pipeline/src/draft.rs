@@ -67,10 +67,10 @@ impl Draft {
 
     /// Writes all of it through a buffer, and keeps it in place of any file that is there.
     pub fn replace<E: From<io::Error>>(
-        self,
+        mut self,
         write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
     ) -> Result<u64, E> {
-        let mut output = BufWriter::new(self.file());
+        let mut output = BufWriter::new(&mut self);
         write(&mut output)?;
         output.into_inner().map_err(io::Error::from)?;
         Ok(self.keep(true)?)
@@ -79,7 +79,11 @@ impl Draft {
 
 impl Write for Draft {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file().write(bytes)
+        match self.file().write(bytes) {
+            // Whoever reads the pipe has seen enough.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(bytes.len()),
+            other => other,
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -5,11 +5,12 @@ use crate::{Bounds, Draft, Error, Replay, View};
 use motetrace_events::{Fact, Node, Notice, Output, Severity, Summary};
 use motetrace_formats::sequences::{self, Wish};
 use motetrace_mine::{Collector, Marks, Model, Observer, Recipe, Settings, Study};
+use motetrace_text::Limit;
 use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// Enough to tell a file of sequences.
-pub(crate) const START_BYTES: u64 = 64 * 1024;
+const START_BYTES: u64 = 64 * 1024;
 
 /// Inputs, and how to read them.
 #[derive(Clone, Debug, Default)]
@@ -166,11 +167,19 @@ impl Inputs {
     }
 }
 
-pub(crate) fn text_of(path: &Path, limit: u64) -> Result<String, Error> {
+/// All of a file, unpacked.
+pub(crate) fn text_of(path: &Path, limit: Limit) -> Result<String, Error> {
+    let file = Named::new(path.into());
+    let bytes = limit.read(file.unpack()?.stream).map_err(|error| file.unreadable(error))?;
+    Ok(motetrace_text::decode(&bytes))
+}
+
+/// Enough of it to tell what it is.
+pub(crate) fn start_of(path: &Path) -> Result<String, Error> {
     let (file, mut bytes) = (Named::new(path.into()), Vec::new());
     file.unpack()?
         .stream
-        .take(limit)
+        .take(START_BYTES)
         .read_to_end(&mut bytes)
         .map_err(|error| file.unreadable(error))?;
     Ok(motetrace_text::decode(&bytes))
@@ -178,17 +187,17 @@ pub(crate) fn text_of(path: &Path, limit: u64) -> Result<String, Error> {
 
 /// Whether a file holds a model, and not a run.
 pub fn is_model(path: &Path) -> bool {
-    path.is_file() && text_of(path, START_BYTES).is_ok_and(|start| Model::is_one(&start))
+    path.is_file() && start_of(path).is_ok_and(|start| Model::is_one(&start))
 }
 
 /// Reads a saved model.
 pub fn load_model(path: &Path, observer: &mut dyn Observer) -> Result<Model, Error> {
-    Ok(Model::read(&path.display().to_string(), &text_of(path, 1 << 30)?, observer)?)
+    Ok(Model::read(&path.display().to_string(), &text_of(path, Limit::MODEL)?, observer)?)
 }
 
 /// A file that is not there has no marks.
 pub fn load_marks(path: &Path) -> Result<Marks, Error> {
-    let text = if path.exists() { text_of(path, 1 << 30)? } else { String::new() };
+    let text = if path.exists() { text_of(path, Limit::MARKS)? } else { String::new() };
     Ok(Marks::read(&path.display().to_string(), &text)?)
 }
 

@@ -8,6 +8,7 @@ use motetrace_flash::deployment::{File, Section};
 use motetrace_flash::{Deployment, Request};
 use motetrace_image::Image;
 use motetrace_sim_messages::{self as messages, Drift, Plan, Topology};
+use motetrace_text::Limit;
 use std::path::Path;
 use std::time::Duration;
 
@@ -46,7 +47,8 @@ impl Network {
     /// Reads an ELF file or a network file. `board` is for motes whose sections name none.
     pub fn load(path: &Path, board: Option<&str>) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| Error::Read(name.clone(), error.into()))?;
+        let unreadable = |error: std::io::Error| Error::Read(name.clone(), error.into());
+        let bytes = Limit::IMAGE.read_file(path).map_err(unreadable)?;
         let given = board.map(Board::find).transpose()?;
         let mut network = Self::default();
         let text = motetrace_text::decode(&bytes);
@@ -57,6 +59,7 @@ impl Network {
             let place = network.add_image(image);
             network.add(place, id, given.as_ref())?;
         } else {
+            Limit::NETWORK.check(bytes.len() as u64).map_err(unreadable)?;
             network.read(&Deployment::parse(path, text)?, board)?;
         }
         let cabled = network.nodes.iter_mut().filter_map(|node| node.source.as_mut());

@@ -1,10 +1,11 @@
 //! Reads runs for their statistics.
 
-use crate::mining::{START_BYTES, text_of};
+use crate::mining::{start_of, text_of};
 use crate::{Bounds, Error, Replay, View};
 use motetrace_events::{Event, Item, Kind, Notice, Output, Point, Summary};
 use motetrace_formats::filter::Filter;
 use motetrace_stats::{Baseline, Flows, Lost, Points, Row};
+use motetrace_text::Limit;
 use std::io;
 use std::path::Path;
 
@@ -77,13 +78,12 @@ impl Statistics<'_> {
     pub fn baseline(&mut self, path: &Path, replay: &Replay) -> Result<Baseline, Error> {
         let name = path.display().to_string();
         // A pipe can be read only once, and so has to be the first.
-        let is_run =
-            path.is_file() && !Baseline::is_one(&text_of(path, START_BYTES).unwrap_or_default());
+        let is_run = path.is_file() && !Baseline::is_one(&start_of(path).unwrap_or_default());
         let rows = if is_run {
             let (inputs, bounds) = (vec![path.into()], Bounds::default());
             self.of(&Replay { inputs, bounds, ..replay.clone() })?.0
         } else {
-            let rows = Baseline::read(&name, &text_of(path, 1 << 30)?)?.0;
+            let rows = Baseline::read(&name, &text_of(path, Limit::BASELINE)?)?.0;
             rows.into_iter().filter(|row| self.shows(row)).collect()
         };
         if rows.is_empty() { Err(Baseline::lacking(&name).into()) } else { Ok(Baseline(rows)) }

@@ -2,10 +2,17 @@
 //! change in any release.
 #![forbid(unsafe_code)]
 
+mod limit;
+
+pub use limit::Limit;
+
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fmt;
 use std::io::Read;
 use std::ops::Range;
+
+/// An error shows so many characters of a line before, at and after its place.
+const MAX_SHOWN: usize = 160;
 
 /// Whether a file that starts with these bytes is UTF-16 text with a byte order mark.
 pub fn is_utf16(start: &[u8]) -> bool {
@@ -32,6 +39,7 @@ pub struct Diagnostic {
     message: String,
     file: String,
     number: usize,
+    column: usize,
     before: String,
     marked: String,
     after: String,
@@ -63,14 +71,21 @@ impl Diagnostic {
         let line_start = text[..start].rfind('\n').map_or(0, |end| end + 1);
         let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
         let end = text.floor_char_boundary(span.end).clamp(start, line_end);
-        let shown = |part: &str| part.replace(char::is_control, " ");
+        let shown = |part: &str| match part.char_indices().nth(MAX_SHOWN) {
+            Some((at, _)) => part[..at].replace(char::is_control, " ") + "...",
+            None => part.replace(char::is_control, " "),
+        };
+        let before = &text[line_start..start];
+        let hidden = before.char_indices().nth_back(MAX_SHOWN - 1).map_or(0, |(at, _)| at);
+        let dots = if hidden > 0 { "..." } else { "" };
         let suspect = &text[start..text.ceil_char_boundary(end.max(start + 1).min(text.len()))];
         let cause = hidden_cause(&text[line_start..], suspect).map(|cause| format!("; {cause}"));
         Self {
             message: message.into() + &cause.unwrap_or_default(),
             file: file.into(),
             number: text[..start].matches('\n').count() + 1,
-            before: shown(&text[line_start..start]),
+            column: before.chars().count() + 1,
+            before: dots.to_owned() + &shown(&before[hidden..]),
             marked: shown(&text[start..end]),
             after: shown(&text[end..line_end]),
         }
@@ -79,11 +94,11 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { message, file, number, before, marked, after } = self;
-        let column = before.chars().count();
+        let Self { message, file, number, column, before, marked, after } = self;
         let margin = " ".repeat(number.to_string().len());
-        let (indent, carets) = (" ".repeat(column), "^".repeat(marked.chars().count().max(1)));
-        writeln!(f, "{message}\n{margin}--> {file}:{number}:{}", column + 1)?;
+        let (indent, carets) =
+            (" ".repeat(before.chars().count()), "^".repeat(marked.chars().count().max(1)));
+        writeln!(f, "{message}\n{margin}--> {file}:{number}:{column}")?;
         write!(f, "{number} | {before}{marked}{after}\n{margin} | {indent}{carets}")
     }
 }
@@ -102,6 +117,16 @@ mod tests {
         for bytes in [&b"a = 1\nb"[..], b"\xEF\xBB\xBFa = 1\r\nb", b"a = 1\rb", &utf16] {
             assert_eq!(decode(bytes), "a = 1\nb");
         }
+    }
+
+    #[test]
+    fn a_long_line_is_shown_only_around_the_mistake() {
+        let text = "é".repeat(1000) + "!" + &"b".repeat(1000);
+        let (before, after, indent) = ("é".repeat(160), "b".repeat(160), " ".repeat(163));
+        assert_eq!(
+            Diagnostic::new("no good", "f", &text, 2000..2001).to_string(),
+            format!("no good\n --> f:1:1001\n1 | ...{before}!{after}...\n  | {indent}^")
+        );
     }
 
     #[test]

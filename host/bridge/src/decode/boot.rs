@@ -13,8 +13,6 @@ use motetrace_protocol::frame::Hello;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// Far more frames than come between two hellos. Older ones then count as lost.
-pub const MAX_WAITING: usize = 4096;
 /// A file has no times, so there a missing frame is awaited for so many others.
 const UNTIMED_PATIENCE: usize = 64;
 /// A frame that is later than this may as well belong to a boot with the same counter.
@@ -151,7 +149,7 @@ impl Boot {
         }
         let is_before = |other: &Stated| other.position.key() <= frame.position.key();
         self.waiting.insert(self.waiting.partition_point(is_before), frame);
-        if self.waiting.len() > MAX_WAITING && self.story.is_none() {
+        if self.waiting.len() > run.room() && self.story.is_none() {
             self.waiting.pop_front();
             run.summary.undecoded_frames += 1;
         }
@@ -190,7 +188,7 @@ impl Boot {
                     && run.now >= arrival.began.saturating_add(wait / 2)
                     && time.is_none_or(|estimate| shown_soon(estimate.time))
         };
-        let most = if run.timed { MAX_WAITING } else { UNTIMED_PATIENCE };
+        let most = if run.timed { run.room() } else { UNTIMED_PATIENCE };
         let by_time = self.waiting.iter().rposition(has_waited).map_or(0, |place| place + 1);
         by_time.max(self.waiting.len().saturating_sub(most))
     }

@@ -3,7 +3,7 @@
 //! On a cable a frame is of the last boot or of a new one. Once a mote has been heard by radio, a
 //! frame can be of any of its last few.
 
-use super::boot::{Boot, MAX_TRANSIT, MAX_WAITING, Placing};
+use super::boot::{Boot, MAX_TRANSIT, Placing};
 use super::clock::Arrival;
 use super::doubts::Doubts;
 use super::order::Standing;
@@ -196,7 +196,7 @@ impl Mote {
                 self.give(index, frame, run);
             }
             (None, Origin::Short(_)) => {
-                if self.loose.len() >= MAX_WAITING {
+                if self.loose.len() >= run.room() {
                     self.loose.pop_front();
                     run.summary.undecoded_frames += 1;
                 }

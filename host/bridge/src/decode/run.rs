@@ -24,6 +24,13 @@ const CABLE_WAIT: Nanos = 500_000_000;
 /// By radio, records also wait for a fuller packet and for the budget.
 const RADIO_WAIT: Nanos = 12_000_000_000;
 
+/// So many notices are kept from being said again.
+const MAX_SAID: usize = 1 << 16;
+/// Far more frames than come between two hellos. Older ones then count as lost.
+const MAX_WAITING: usize = 4096;
+/// All senders share so many, since frames with wrong node ids make ever more of those.
+const MAX_WAITING_IN_ALL: usize = 1 << 18;
+
 #[derive(Default)]
 pub struct Run {
     pub options: Options,
@@ -66,6 +73,11 @@ impl Run {
             None if self.source_count.max(self.senders) > 1 => CABLE_WAIT,
             None => 0,
         }
+    }
+
+    /// How many frames of one boot may wait.
+    pub fn room(&self) -> usize {
+        (MAX_WAITING_IN_ALL / self.senders.max(1)).clamp(1, MAX_WAITING)
     }
 
     pub fn emit(&mut self, node: &Node, time: Option<Estimate>, kind: Kind) {
@@ -152,6 +164,9 @@ impl Run {
 
     /// Gives a notice, unless the same has been given before.
     pub fn say(&mut self, notice: Notice) {
+        if self.said.len() >= MAX_SAID {
+            self.said.clear();
+        }
         if self.said.insert(notice.message.clone()) {
             self.output.push(notice.into());
         }

@@ -6,7 +6,7 @@ use anyhow::{bail, ensure};
 use motetrace_events::Verdict;
 use motetrace_formats::{Printable, jsonl};
 use motetrace_lts::{Overflow, Size};
-use motetrace_pipeline::Error;
+use motetrace_pipeline::{Draft, Error};
 use serde_json::{Value, json};
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
 use std::path::{Path, PathBuf};
@@ -167,6 +167,6 @@ pub fn vacant(path: &Path, may_overwrite: bool) -> anyhow::Result<()> {
 }
 
 pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    std::fs::write(path, bytes)
-        .map_err(|cause| Error::Unwritable(path.display().to_string(), cause))
+    let saved = Draft::of(path).and_then(|draft| draft.replace(|file| file.write_all(bytes)));
+    saved.map(drop).map_err(|cause| Error::Unwritable(path.display().to_string(), cause))
 }

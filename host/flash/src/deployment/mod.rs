@@ -66,7 +66,8 @@ impl Deployment {
 
     /// Reads the file at `path`. Its images are not read yet.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let bytes = std::fs::read(path).map_err(|e| Error::Read(path.display().to_string(), e))?;
+        let bytes = motetrace_text::Limit::NETWORK.read_file(path);
+        let bytes = bytes.map_err(|e| Error::Read(path.display().to_string(), e))?;
         Self::parse(path, motetrace_text::decode(&bytes))
     }
 
