@@ -2,11 +2,12 @@
 #![forbid(unsafe_code)]
 
 mod demo;
+mod fuzz;
 mod lint;
 mod package;
 
 use std::process::ExitCode;
-use xtask::setup::{self, BUILD, LINT, TEST};
+use xtask::setup::{self, BUILD, FUZZ, LINT, TEST};
 use xtask::{Result, cargo, run};
 
 const USAGE: &str = "\
@@ -18,6 +19,7 @@ Each task first installs what it needs.
   test [ARGUMENT]...              Run every test; the arguments go to `cargo test`
   lint                            Check the format, and run the linters
   bench [NAME] [--format jsonl]   Measure firmware, ports, window, surge, check, mine, bugs, lts, report or verify
+  fuzz [TARGET]... [SECONDS]      Fuzz these parsers, or all, for a minute each
   package                         Package the crates, and try new projects with their programs
   install [OPTION]...             Install motetrace and motetrace-sim, by `cargo install`
   setup                           Only install what the tasks need";
@@ -54,6 +56,10 @@ fn task(arguments: &[&str]) -> Result {
             setup::ensure(&[BUILD])?;
             eprintln!("building the benchmarks");
             run(std::process::Command::new(xtask::programs()?.join("motetrace-bench")).args(rest))
+        }
+        ["fuzz", rest @ ..] => {
+            setup::ensure(&[BUILD, FUZZ])?;
+            fuzz::run(rest)
         }
         ["package"] => {
             setup::ensure(&[BUILD, &[setup::SPIN]])?;

@@ -51,6 +51,9 @@ pub const SPIN: Need = need("command -v spin", ["spin"; 4]);
 /// For the benchmarks.
 pub const BENCH: &[Need] = &[SVM_TRAIN, SPIN];
 
+/// For building libFuzzer.
+pub const FUZZ: &[Need] = &[need("command -v c++", ["g++", "gcc-c++", "gcc", ""])];
+
 /// For the tests.
 pub const TEST: &[Need] = &[
     need("python3 -c 'import ensurepip'", ["python3-venv", "python3", "python", "python"]),

@@ -96,6 +96,25 @@ fn totals_that_go_back_before_the_hello_are_a_new_boot() {
     assert_eq!(story(&pieces), ["boot", "tick", "tick", "tick", "boot", "gap", "tick"]);
 }
 
+#[test]
+fn the_totals_and_the_time_go_on_past_their_32_bits() {
+    let (two, last) = ([0, 1, 0, 0, 2, 0], u32::MAX);
+    let before = records(1, [last, last, last - 1], &two);
+    let items = decode(&[hello(1, 65_536, 0), before, records(1, [0, 4, 3], &two)]);
+    let (mut cycles, mut lost) = (Vec::new(), Vec::new());
+    for item in items.iter().skip_while(|item| !matches!(item.kind, Kind::Event(_))) {
+        match &item.kind {
+            Kind::Event(event) => cycles.push(event.cycles.unwrap()),
+            Kind::Gap(gap) => lost.push(gap.lost.unwrap()),
+            other => panic!("{other:?}"),
+        }
+    }
+    let wrap = 1 << 48;
+    assert_eq!(cycles, [wrap - 65_535, wrap - 65_534, wrap + 1, wrap + 2]);
+    lost.sort();
+    assert_eq!(lost, [3, 5]);
+}
+
 fn any_frame() -> impl Strategy<Value = Vec<u8>> {
     let number = || prop_oneof![0..5u32, any::<u32>(), u32::MAX - 3..];
     let totals = || [number(), number(), number()];

@@ -4,6 +4,7 @@
 mod clocks;
 mod power;
 mod recorder;
+mod week;
 
 use crate::built_c as load;
 use xtask::c::Build;

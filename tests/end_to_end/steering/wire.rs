@@ -163,3 +163,26 @@ fn random_steps_with_a_right_crc_cannot_crash_the_mote() {
     assert_eq!(Vec::from_iter(acks.iter().map(|ack| ack.0)), Vec::from_iter(1..=200));
     assert!([REFUSED, Ack::DONE].iter().all(|&status| acks.iter().any(|ack| ack.1 == status)));
 }
+
+#[test]
+fn mutated_commands_leave_the_mote_able_to_take_a_good_one() {
+    let target = Target(built_c(steered()));
+    let (count, _) = target.control(Role::Handler, "count");
+    let (restart, _) = target.control(Role::Handler, "restart");
+    for round in motetrace_fuzz::rounds() {
+        let runs = (1..=100).filter_map(|sequence| {
+            let (steps, seed) = (count.repeat(sequence as usize % 25), round * 100 + sequence);
+            let command = Frame::Command(target.command(sequence as u32, &steps));
+            let message = postcard::to_extend(&command, Vec::new()).unwrap();
+            let mutant = motetrace_fuzz::mutate(&message, seed);
+            let framed = uart::encode_message(&mutant).ok()?.to_vec();
+            let resets = mutant.windows(2).any(|id| id == restart);
+            (!resets)
+                .then(|| if seed % 4 == 0 { motetrace_fuzz::mutate(&framed, seed) } else { framed })
+        });
+        let good = wire(target.command(0x5eed_5eed, &count));
+        let runs = Vec::from_iter(runs.chain([good.clone(), good]));
+        let (acks, _) = target.answers(&target.run(&runs, 100));
+        assert_eq!(acks.last(), Some(&(0x5eed_5eed, Ack::DONE)), "round {round}");
+    }
+}

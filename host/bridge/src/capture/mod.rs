@@ -8,7 +8,7 @@ pub use read::Reader;
 pub use write::Writer;
 
 /// The version of the capture format.
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 /// The MCAP header's `profile` is this and the version.
 const PROFILE: &str = "motetrace/";
 

@@ -27,6 +27,8 @@ struct Testbed {
     /// Each with when it arrives, its gateway, and whether it goes up.
     under_way: Vec<(Nanos, usize, bool, Vec<u8>)>,
     broker_away: Range<Nanos>,
+    /// The share of messages in which a byte becomes another, or an extreme number.
+    mutated: f64,
     entries: Vec<Entry>,
     _folder: tempfile::TempDir,
 }
@@ -48,13 +50,24 @@ impl Testbed {
             random: fastrand::Rng::with_seed(seed),
             under_way: Vec::new(),
             broker_away: 0..0,
+            mutated: 0.0,
             entries: Vec::new(),
             _folder: folder,
         }
     }
 
     /// It loses a tenth of the messages, doubles a tenth, and mixes their order.
-    fn send(&mut self, now: Nanos, gateway: usize, is_up: bool, bytes: Vec<u8>) {
+    fn send(&mut self, now: Nanos, gateway: usize, is_up: bool, mut bytes: Vec<u8>) {
+        if self.mutated > 0.0 && self.random.f64() < self.mutated {
+            let extremes = [u64::MAX, u64::MAX - 1, 1 << 63, 1 << 62, u32::MAX.into(), 0, 1, 2];
+            let number = self.random.choice(extremes).unwrap();
+            let start = self.random.usize(..bytes.len());
+            let end = start + bytes[start..].iter().take_while(|&&byte| byte >= 0x80).count();
+            bytes.splice(
+                start..bytes.len().min(end + 1),
+                postcard::to_extend(&number, vec![]).unwrap(),
+            );
+        }
         let is_away = self.broker_away.contains(&now) || self.gateways[gateway].away.contains(&now);
         let copies = [0, 2].get(self.random.usize(..10)).copied().unwrap_or(1);
         for _ in 0..if is_away { 0 } else { copies } {
@@ -84,13 +97,16 @@ impl Testbed {
             for (_, at, is_up, bytes) in
                 Vec::from_iter(self.under_way.extract_if(.., |it| it.0 <= now))
             {
-                if is_up {
-                    self.merge.receive(&at.to_string(), message::decode(&bytes).unwrap(), now);
-                } else {
-                    let (question, time) =
-                        (message::decode(&bytes).unwrap(), own(&self.gateways[at]));
-                    let answer = self.gateways[at].outbox.answer(question, time).unwrap();
+                let time = own(&self.gateways[at]);
+                if is_up && let Ok(report) = message::decode(&bytes) {
+                    self.merge.receive(&at.to_string(), report, now);
+                } else if !is_up
+                    && let Ok(question) = message::decode(&bytes)
+                    && let Some(answer) = self.gateways[at].outbox.answer(question, time)
+                {
                     self.send(now, at, true, message::encode(&answer));
+                } else {
+                    assert!(self.mutated > 0.0);
                 }
             }
             if self.broker_away.contains(&now) {
@@ -212,4 +228,15 @@ fn no_numbers_in_a_report_upset_the_collector() {
             entries.iter().filter(|entry| matches!(entry.content, Content::Relayed(_))).count();
     }
     assert!(count > 150, "{count}");
+}
+
+#[test]
+fn mutated_messages_leave_the_entries_in_order() {
+    let rounds = std::env::var("MOTETRACE_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+    let delivered = (0..10 * rounds).map(|seed| {
+        let mut testbed = Testbed { mutated: 0.1, ..Testbed::new(seed, 1 << 20) };
+        testbed.run(10 * SECOND);
+        testbed.entries.len()
+    });
+    assert!(delivered.sum::<usize>() > 100);
 }

@@ -65,3 +65,34 @@ fn damage_costs_the_rest_of_one_segment() {
     fs::write(path, bytes).unwrap();
     assert_eq!(drain(&mut spool).0, [0, 1, 5, 6, 7]);
 }
+
+/// What the gateway of each stored spool was given. Of these batches, one has reached a collector.
+fn history() -> (Setting, [Batch; 3]) {
+    let name = String::from("port");
+    let opened = motetrace_bridge::Opened { name, baud: Some(57_600), ..Default::default() };
+    let table = Record::Table { name: "a.elf".into(), bytes: vec![1, 2] };
+    let last = [
+        Record::Node { id: 4 },
+        Record::Warning { message: "slow".into() },
+        Record::Closed { source: 0, reason: "unplugged".into() },
+        Record::End,
+    ];
+    let last = last.map(|record| (9, record)).into();
+    (Setting(vec![Record::Opened(opened), table]), [batch(0), batch(1), last])
+}
+
+#[test]
+fn a_stored_spool_of_each_version_is_delivered() {
+    for version in 1..=crate::message::VERSION {
+        let folder = tempfile::tempdir().unwrap();
+        let stored = format!("{}/src/spool/version-{version}", env!("CARGO_MANIFEST_DIR"));
+        for file in fs::read_dir(&stored).expect(&stored).map(Result::unwrap) {
+            fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+        }
+        let mut spool = Spool::open(folder.path(), 1 << 20, 99).unwrap();
+        let (first, (setting, batches)) = (Position { run: 50, batch: 1 }, history());
+        let (setting, batches) = (Some(setting), batches[1..].into());
+        let expected = Delivery { first, start_utc_ns: 50, setting, batches };
+        assert_eq!(spool.read(spool.stored, 1000, true), expected);
+    }
+}
