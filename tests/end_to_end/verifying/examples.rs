@@ -29,6 +29,9 @@ fn hop_by_hop_accepts_an_honest_report_and_no_false_one_with_three_captured() {
 #[test]
 fn hop_by_hop_falls_to_the_whole_cluster_and_to_a_lax_base_station() {
     let (folder, options) = (example("hop-by-hop"), "--objective filtered");
+    // Trying every set of forwarders again would only take time.
+    let top = String::from_utf8(folder.read("App.nc")).unwrap();
+    folder.write("App.nc", top.replace("U1, U2, U3, U4, U5, U6, U7, U8;", "U1;"));
     let outcome = expect(&folder, &format!("{options} -DCAPTURES=4"), "violated holds");
     assert_eq!(
         events(&outcome, &["capture", "forge"]),
