@@ -1,6 +1,6 @@
 //! What the subcommands that check a run share.
 
-use crate::printer::{Printer, notice};
+use crate::printer::{Printer, is_closed, notice};
 use anyhow::ensure;
 use motetrace_check::{Checker, Script, Settings};
 use motetrace_events::{Node, Summary, Verdict};
@@ -202,7 +202,7 @@ impl Check {
         let outcome =
             run.map_err(Into::into).and_then(|summary| self.report(&mut checker, printer, summary));
         match outcome.as_ref().map_err(anyhow::Error::downcast_ref) {
-            Err(Some(Error::View(cause))) if cause.kind() == std::io::ErrorKind::BrokenPipe => {
+            Err(Some(error)) if is_closed(error) => {
                 Ok(crate::printer::status(if checker.is_violated() {
                     Verdict::Violated
                 } else {

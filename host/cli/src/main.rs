@@ -34,7 +34,6 @@ use clap::Parser;
 use motetrace_events::Severity;
 use motetrace_pipeline::Error;
 use signals::stop_flag;
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 /// Bad usage, bad input or a failed tool.
@@ -89,7 +88,7 @@ fn main() -> ExitCode {
     };
     outcome.unwrap_or_else(|error| match error.downcast_ref() {
         // Whoever reads the output, such as `head`, has seen enough.
-        Some(Error::View(cause)) if cause.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Some(error) if printer::is_closed(error) => ExitCode::SUCCESS,
         Some(Error::Objections(notices)) => {
             notices.iter().for_each(printer::notice);
             ExitCode::from(FAILED)

@@ -157,6 +157,11 @@ pub fn has_colours(choice: clap::ColorChoice) -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
+/// Whether whoever reads the output has gone.
+pub fn is_closed(error: &Error) -> bool {
+    matches!(error, Error::View(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
 pub fn status(verdict: Verdict) -> ExitCode {
     ExitCode::from(match verdict {
         Verdict::Holds => 0,

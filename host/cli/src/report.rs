@@ -1,7 +1,7 @@
 use crate::checking::Scripting;
 use crate::mine::ReportMining;
 use crate::options::Decoding;
-use crate::printer::{notice, status};
+use crate::printer::{is_closed, notice, status};
 use crate::reporting::{self, Contents};
 use crate::window::Narrowing;
 use motetrace_check::{Checker, Settings};
@@ -109,15 +109,13 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let verdict = checked.as_ref().map(Report::verdict).unwrap_or_default();
     match reporting::write(recorder, results) {
         // A closed pipe must not pass a run that has failed its check.
-        Err(error) if verdict != Verdict::Holds && is_closed(&error) => return Ok(status(verdict)),
+        Err(error) if verdict != Verdict::Holds && error.downcast_ref().is_some_and(is_closed) => {
+            return Ok(status(verdict));
+        }
         other => other?,
     }
     if let Some(report) = &checked {
         notice(&Severity::Note.notice(format!("{}: {}", report.script, verdict.name())));
     }
     Ok(if teller.has_failed { crate::FAILED.into() } else { status(verdict) })
-}
-
-fn is_closed(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(Error::View(it)) if it.kind() == io::ErrorKind::BrokenPipe)
 }

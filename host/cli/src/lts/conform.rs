@@ -4,7 +4,7 @@ use super::coverage;
 use super::model::Choice;
 use super::output::Page;
 use crate::options::{Decoding, OutputFormat, Showing};
-use crate::printer::{Printer, status};
+use crate::printer::{Printer, is_closed, status};
 use crate::window::Narrowing;
 use anyhow::ensure;
 use motetrace_events::{Summary, Verdict};
@@ -132,13 +132,11 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         finish(&mut follower, printer, summary, showing.format, manner.coverage)
     }) {
         // If the output is closed, the run has not been seen to conform.
-        Err(Error::View(cause)) if cause.kind() == std::io::ErrorKind::BrokenPipe => {
-            Ok(status(if follower.is_violated() {
-                Verdict::Violated
-            } else {
-                Verdict::Inconclusive
-            }))
-        }
+        Err(error) if is_closed(&error) => Ok(status(if follower.is_violated() {
+            Verdict::Violated
+        } else {
+            Verdict::Inconclusive
+        })),
         outcome => Ok(outcome?),
     }
 }

@@ -1,14 +1,14 @@
 //! What the subcommands print, and the files that they write.
 
 use crate::options::OutputFormat;
-use crate::printer::status;
+use crate::printer::{is_closed, status};
 use anyhow::{bail, ensure};
 use motetrace_events::Verdict;
 use motetrace_formats::{Printable, jsonl};
 use motetrace_lts::{Overflow, Size};
 use motetrace_pipeline::{Draft, Error};
 use serde_json::{Value, json};
-use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
+use std::io::{self, BufWriter, Stdout, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -83,7 +83,7 @@ impl Page {
             fields,
         ));
         match self.flush() {
-            Err(Error::View(cause)) if cause.kind() == ErrorKind::BrokenPipe => {}
+            Err(error) if is_closed(&error) => {}
             other => other?,
         }
         Ok(status(verdict.unwrap_or_default()))
@@ -107,7 +107,7 @@ pub fn overflow(overflow: &Overflow) -> Value {
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    motetrace_formats::listing::counted(count as u64, noun)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -18,7 +18,7 @@ use coverage::Ledger;
 use foldhash::{HashMap, HashSet};
 use motetrace_events::{
     Blame, Check, Event, Fact, Gap, Item, Kind, Node, Origin, Output, Place, Progress, Report,
-    Severity, Value,
+    Severity,
 };
 use names::{Meaning, Names};
 use tracker::Tracker;
@@ -208,11 +208,9 @@ impl Follower {
         let node = self.following.as_whole.then_some(&item.node);
         let meanings = match event.point.origin {
             Origin::Row => {
-                let columns = event
-                    .arguments()
-                    .filter(|it| matches!(it.1, Value::Bool(true) | Value::Integer(1)));
-                let labels = columns
-                    .filter_map(|(name, _)| self.names.exactly(&self.names.head(node, name)?));
+                let columns = event.true_columns();
+                let labels =
+                    columns.filter_map(|name| self.names.exactly(&self.names.head(node, name)?));
                 labels.map(Meaning::Action).collect()
             }
             _ => Vec::from_iter(
