@@ -8,7 +8,7 @@ use motetrace_formats::junit;
 use motetrace_mine::Watch;
 use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::report::{Recorder, Results};
-use motetrace_pipeline::{BackEnd, BackEnds, Draft, Error, Specification, Through, View};
+use motetrace_pipeline::{BackEnd, BackEnds, Draft, Error, Onlooker, Specification, Through, View};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 

@@ -8,7 +8,7 @@ use motetrace_check::{Checker, Settings};
 use motetrace_events::{Node, Output, Report, Severity, Verdict};
 use motetrace_formats::filter::Filter;
 use motetrace_pipeline::report::{PageFile, Results};
-use motetrace_pipeline::{BackEnds, Error, Through, View};
+use motetrace_pipeline::{BackEnds, Error, Onlooker, Through, View};
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -63,14 +63,6 @@ impl View for Teller {
             self.has_failed |= given.severity == Severity::Error;
             notice(given);
         }
-        Ok(())
-    }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
         Ok(())
     }
 }

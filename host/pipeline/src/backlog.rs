@@ -103,10 +103,6 @@ impl View for Backlog {
     fn gauge(&self) -> Option<Gauge> {
         self.gauge.clone()
     }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 impl Drop for Backlog {

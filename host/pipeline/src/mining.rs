@@ -48,14 +48,6 @@ impl View for Gatherer<'_, '_> {
         self.beside.as_mut().map_or(Ok(()), |view| view.show(output))
     }
 
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
     fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
         self.beside.as_ref().map(|view| view.objections(facts)).unwrap_or_default()
     }

@@ -6,10 +6,10 @@
 use crate::backlog::{self, Backlog};
 use crate::queue::{Receiver, Sender, queue};
 use crate::recall::Recall;
-use crate::run::{Run, View};
+use crate::run::Run;
 use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
-use crate::{BackEnd, Error, Through};
+use crate::{BackEnd, Error, Through, View};
 use motetrace_bridge::{Content, Control, Entry, Opened, Options};
 use motetrace_events::{Notice, Output, Severity, Summary, nanos};
 use motetrace_gateways::Tap;

@@ -2,14 +2,13 @@
 
 use crate::files::{Named, Stream};
 use crate::log::{self, Reading};
+use crate::notes::Notes;
 use crate::player::Player;
 use crate::reframing::{Faults, reframed};
-use crate::run::{self, View};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
-use crate::witness::{Notes, Witness};
-use crate::{Bounds, Error};
+use crate::{Beside, Bounds, Error, Onlooker, View, run};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Format, Opened, Options};
 use motetrace_events::{Severity, Summary};
 use motetrace_image::Image;
@@ -72,7 +71,7 @@ impl Replay {
                 _ if view.is_done() => Ok(so_far),
                 Input::Capture(run) => {
                     view.begin_input(&run.name());
-                    let mut view = Witness { notes: &mut notes, view: erase(view) };
+                    let mut view = notes.beside(erase(view));
                     self.capture(run, tables.clone(), so_far, &mut view)
                 }
                 Input::Other(file, content) => {
@@ -88,7 +87,7 @@ impl Replay {
                         false => reframed(content.into_text()),
                     };
                     let Some(stream) = offer(view, &file, stream)? else { return Ok(so_far) };
-                    let mut view = Witness { notes: &mut notes, view: erase(view) };
+                    let mut view = notes.beside(erase(view));
                     self.other(&file, stream, &faults, tables.clone(), so_far, &mut view)
                 }
             })?;
@@ -126,7 +125,7 @@ impl Replay {
         faults: &Faults,
         mut preamble: Vec<Entry>,
         so_far: Summary,
-        view: &mut Witness,
+        view: &mut Beside<Notes>,
     ) -> Result<Summary, Error> {
         let (name, options) = (&file.name, &self.options);
         let (format, mut stream) = log::identify(file, stream, options);

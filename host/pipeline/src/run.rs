@@ -1,11 +1,10 @@
 //! What all runs do: decode entries, and show what comes of them.
 
-use crate::Error;
-use crate::witness::Notes;
+use crate::notes::Notes;
+use crate::{Error, Onlooker, View};
 use motetrace_bridge::{Content, Control, Decoder, Entry, Options};
-use motetrace_events::{Beginning, Fact, Gauge, Notice, Output, Request, Severity, Summary};
+use motetrace_events::{Beginning, Fact, Gauge, Notice, Output, Severity, Summary};
 use motetrace_image::Image;
-use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,34 +13,6 @@ pub const TICK: Duration = Duration::from_millis(100);
 
 /// The decoder gives nearly all items sooner than this after their time, even those from a radio.
 const PROMPT: Duration = Duration::from_secs(20);
-
-/// Shows a run as it goes.
-pub trait View {
-    /// What follows is from this file, or these parts of a run.
-    fn begin_input(&mut self, _name: &str) {}
-    /// Shows an item or a notice.
-    fn show(&mut self, output: &Output) -> io::Result<()>;
-    /// Nothing more may come for a while.
-    fn pause(&mut self) -> io::Result<()>;
-    /// A simulated mote has a serial port at `path`.
-    fn port(&mut self, node: u16, path: &str) -> io::Result<()>;
-    /// What a back end finds wrong with a run that has these facts.
-    fn objections(&self, _: &[Fact]) -> Vec<Notice> {
-        Vec::new()
-    }
-    /// What a back end has asked for since the last call.
-    fn requests(&mut self) -> Vec<Request> {
-        Vec::new()
-    }
-    /// Where a live or simulated run is to leave its vitals, if anywhere.
-    fn gauge(&self) -> Option<Gauge> {
-        None
-    }
-    /// Whether the rest of the run is of no use.
-    fn is_done(&self) -> bool {
-        false
-    }
-}
 
 pub struct Run<'a> {
     pub decoder: Decoder,

@@ -1,10 +1,10 @@
 //! A run from the simulator. Its reports become the entries that a live run would have.
 
 use crate::network::Node;
-use crate::run::{self, Run, TICK, View};
+use crate::run::{self, Run, TICK};
 use crate::steering::{Outgoing, Steering};
 use crate::store::Store;
-use crate::{Destination, Error, Network, Simulator, back_end, delays};
+use crate::{Destination, Error, Network, Simulator, View, back_end, delays};
 use motetrace_bridge::probe::Hit;
 use motetrace_bridge::{Content, Control, Entry, Opened, Options, SourceId};
 use motetrace_events::{Output, Severity, Summary};

@@ -54,14 +54,6 @@ impl View for Counter<'_, '_> {
         flows.iter_mut().for_each(|flows| flows.take(output, &mut self.lost));
         self.tell_lost()
     }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 impl Statistics<'_> {

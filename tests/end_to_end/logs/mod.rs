@@ -108,14 +108,6 @@ impl View for Few {
         Ok(())
     }
 
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
     fn is_done(&self) -> bool {
         self.0.len() >= self.1
     }

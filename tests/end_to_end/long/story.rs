@@ -99,12 +99,4 @@ impl View for Jsonl {
         let Output::Item(item) = output else { return Ok(()) };
         motetrace_formats::jsonl::item(&mut self.0, item)
     }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }

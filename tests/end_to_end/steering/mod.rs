@@ -90,14 +90,6 @@ impl View for Shown {
         self.0.extend(line(output).map(|_| output.clone()));
         Ok(())
     }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 /// As in `steer fix done` or `! the message; its help`.

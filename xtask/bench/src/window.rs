@@ -94,12 +94,4 @@ impl View for Unseen {
     fn show(&mut self, _: &Output) -> io::Result<()> {
         Ok(())
     }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -26,14 +26,6 @@ impl View for Kept {
         self.0.push(output.clone());
         Ok(())
     }
-
-    fn pause(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
 }
 
 /// Says whether the run has any item.

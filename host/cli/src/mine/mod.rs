@@ -17,6 +17,7 @@ use meter::Meter;
 use motetrace_events::{Mining, Severity};
 use motetrace_formats::filter::Filter;
 use motetrace_mine::{Basis, Extent, Marks, Model, Observer, Recipe};
+use motetrace_pipeline::Onlooker;
 use motetrace_pipeline::mining::{self, Inputs};
 use motetrace_pipeline::report::Results;
 use motetrace_pipeline::{Error, View};

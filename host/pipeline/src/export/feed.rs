@@ -102,10 +102,6 @@ impl View for Feed<'_, '_> {
         self.writer.pause().map_err(|failure| self.fail(failure))
     }
 
-    fn port(&mut self, _: u16, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
     fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
         self.checker.as_ref().map(|checker| checker.foresee(facts)).unwrap_or_default()
     }

@@ -7,12 +7,11 @@ pub use motetrace_report::{DEFAULT_LIMIT, Results};
 pub use output::PageFile;
 pub use sources::Sources;
 
-use crate::View;
-use motetrace_events::{Fact, Notice, Output, Progress, Request, Severity};
+use crate::Onlooker;
+use motetrace_events::{Fact, Notice, Output, Progress, Severity};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::counted;
 use motetrace_report::Recording;
-use std::io;
 
 /// Why a page was not written, beyond the ways in which any run can fail.
 #[derive(Debug, thiserror::Error)]
@@ -54,32 +53,6 @@ impl Recorder {
         Self { recording: Recording::new(limit), filter, sources, file, has_failed: false }
     }
 
-    /// A view that gives this all that it gives `view`.
-    pub fn beside<'a>(&'a mut self, view: &'a mut dyn View) -> Beside<'a> {
-        Beside { recorder: self, view }
-    }
-
-    /// Takes the run's next output.
-    pub fn take(&mut self, output: &Output) {
-        let is_shown = match output {
-            Output::Item(item) => self.filter.shows(item),
-            _ => true,
-        };
-        match output {
-            Output::Item(motetrace_events::Item { node, .. })
-            | Output::Fact(Fact::Node { node, .. })
-            | Output::Progress(Progress::Heard { node, .. })
-                if !self.filter.shows_node(node) =>
-            {
-                return;
-            }
-            Output::Fact(Fact::Catalogue(catalogue)) => self.sources.near(catalogue.name.as_ref()),
-            Output::Notice(notice) => self.has_failed |= notice.severity == Severity::Error,
-            _ => {}
-        }
-        self.recording.take(output, is_shown);
-    }
-
     /// A warning for each node and name of the filter that nothing has matched.
     pub fn unmatched(&self) -> Vec<Notice> {
         self.filter.unmatched().collect()
@@ -113,40 +86,28 @@ impl Recorder {
     }
 }
 
-/// A view, and a [`Recorder`] that sees what it sees.
-pub struct Beside<'a> {
-    recorder: &'a mut Recorder,
-    view: &'a mut dyn View,
-}
-
-impl View for Beside<'_> {
+impl Onlooker for Recorder {
     fn begin_input(&mut self, name: &str) {
-        self.recorder.recording.begin_input(name);
-        self.view.begin_input(name);
+        self.recording.begin_input(name);
     }
 
-    fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.recorder.take(output);
-        self.view.show(output)
-    }
-
-    fn pause(&mut self) -> io::Result<()> {
-        self.view.pause()
-    }
-
-    fn port(&mut self, node: u16, path: &str) -> io::Result<()> {
-        self.view.port(node, path)
-    }
-
-    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
-        self.view.objections(facts)
-    }
-
-    fn requests(&mut self) -> Vec<Request> {
-        self.view.requests()
-    }
-
-    fn is_done(&self) -> bool {
-        self.view.is_done()
+    fn take(&mut self, output: &Output) {
+        let is_shown = match output {
+            Output::Item(item) => self.filter.shows(item),
+            _ => true,
+        };
+        match output {
+            Output::Item(motetrace_events::Item { node, .. })
+            | Output::Fact(Fact::Node { node, .. })
+            | Output::Progress(Progress::Heard { node, .. })
+                if !self.filter.shows_node(node) =>
+            {
+                return;
+            }
+            Output::Fact(Fact::Catalogue(catalogue)) => self.sources.near(catalogue.name.as_ref()),
+            Output::Notice(notice) => self.has_failed |= notice.severity == Severity::Error,
+            _ => {}
+        }
+        self.recording.take(output, is_shown);
     }
 }

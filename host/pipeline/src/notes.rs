@@ -1,10 +1,9 @@
-//! The view that notes, on the way to another, what can be said only of a whole run.
+//! Notes what can be said only of a whole run.
 
-use crate::{Error, View};
+use crate::{Error, Onlooker, View};
 use motetrace_bridge::Options;
-use motetrace_events::{Fact, Notice, Outline, Output, Progress, Request, Summary};
+use motetrace_events::{Fact, Outline, Output, Progress, Summary};
 use motetrace_formats::unmatched::Unmatched;
-use std::io;
 use std::time::Duration;
 
 /// What the inputs have shown so far.
@@ -20,17 +19,6 @@ impl Notes {
     pub fn new(options: &Options) -> Self {
         let unmatched = Unmatched::new(&options.layouts, &options.patterns);
         Self { unmatched, runs: 0, outline: Outline::default(), end: None }
-    }
-
-    /// Takes the next output.
-    #[inline]
-    pub fn take(&mut self, output: &Output) {
-        match output {
-            Output::Item(item) => self.unmatched.take(item),
-            Output::Fact(fact) => self.learn(fact),
-            Output::Progress(Progress::Tick { now, .. }) => self.end = self.end.max(Some(*now)),
-            _ => {}
-        }
     }
 
     #[cold]
@@ -57,40 +45,14 @@ impl Notes {
     }
 }
 
-pub struct Witness<'a> {
-    pub notes: &'a mut Notes,
-    pub view: &'a mut dyn View,
-}
-
-impl View for Witness<'_> {
-    fn begin_input(&mut self, name: &str) {
-        self.view.begin_input(name);
-    }
-
+impl Onlooker for Notes {
     #[inline]
-    fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.notes.take(output);
-        self.view.show(output)
-    }
-
-    fn pause(&mut self) -> io::Result<()> {
-        self.view.pause()
-    }
-
-    fn port(&mut self, node: u16, path: &str) -> io::Result<()> {
-        self.view.port(node, path)
-    }
-
-    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
-        self.view.objections(facts)
-    }
-
-    fn requests(&mut self) -> Vec<Request> {
-        self.view.requests()
-    }
-
-    #[inline]
-    fn is_done(&self) -> bool {
-        self.view.is_done()
+    fn take(&mut self, output: &Output) {
+        match output {
+            Output::Item(item) => self.unmatched.take(item),
+            Output::Fact(fact) => self.learn(fact),
+            Output::Progress(Progress::Tick { now, .. }) => self.end = self.end.max(Some(*now)),
+            _ => {}
+        }
     }
 }
