@@ -5,7 +5,6 @@
 //! replay gives exactly what the live run gave.
 #![deny(unsafe_code)]
 
-mod acks;
 mod calendar;
 pub mod capture;
 mod decode;
@@ -15,7 +14,6 @@ pub mod port;
 pub mod probe;
 pub mod steer;
 
-pub use acks::Acknowledger;
 pub use calendar::{Calendar, Step};
 pub use decode::{Decoder, RADIO_DELAY, SERIAL_DELAY, UnknownCheckpoint, catalogue, steer_point};
 pub use entry::{

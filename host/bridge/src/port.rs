@@ -29,8 +29,7 @@ type Serial = serialport::COMPort;
 #[error("cannot open {name}: {cause}\n  help: {help}")]
 pub struct Error {
     name: String,
-    /// What the system said.
-    pub cause: String,
+    cause: String,
     help: String,
 }
 
@@ -285,9 +284,6 @@ fn keep_dtr_after_closing(name: &str) -> Option<std::os::fd::OwnedFd> {
 fn keep_dtr_after_closing(_: &str) {}
 
 fn help(name: &str, error: &serialport::Error) -> String {
-    if name.contains("://") {
-        return "a source is a serial port such as /dev/ttyUSB0 or COM3, or tcp://HOST:PORT".into();
-    }
     if std::path::Path::new(name).is_file() {
         return format!("that is a file; read it with `motetrace replay {name}`");
     }

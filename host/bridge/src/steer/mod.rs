@@ -6,7 +6,6 @@
 mod contacts;
 mod queue;
 mod registry;
-mod tunnel;
 
 pub(crate) use contacts::{Contact, Contacts, Way};
 pub(crate) use registry::Registry;

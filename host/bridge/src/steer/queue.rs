@@ -1,9 +1,10 @@
 //! One mote's requests. The first is under way, and the others wait for its outcome.
 
 use super::contacts::Contact;
-use super::{Failure, Registry, Sent, Status, Way, outcome, tunnel};
+use super::{Failure, Registry, Sent, Status, Way, outcome};
 use crate::{Control, SourceId};
 use motetrace_events::Request;
+use motetrace_formats::tinyos;
 use motetrace_protocol::frame::{Ack, Command, Frame, Hello};
 use motetrace_protocol::uart;
 use std::collections::VecDeque;
@@ -144,7 +145,7 @@ impl UnderWay {
         self.next_try = now.saturating_add(RETRY);
         let (source, bytes): (SourceId, _) = match way {
             Way::Cable(source) => (source, self.frame.clone()),
-            Way::Tunnel(source) => (source, tunnel::wrap(&self.frame)),
+            Way::Tunnel(source) => (source, tinyos::tunnel(&self.frame)),
             Way::Radio => return None,
         };
         let (node, action) = (request.node.to_string(), request.action.clone());

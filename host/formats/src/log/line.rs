@@ -5,6 +5,8 @@ use std::borrow::Cow;
 /// A longer line cannot be read.
 pub const MAX_LINE: usize = 64 * 1024;
 pub const TOO_LONG: &str = "it is longer than 64 KiB";
+/// Between the cells of a table. A tool writes one of these, and a spreadsheet any.
+pub const DELIMITERS: [u8; 4] = *b",;\t|";
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// The first line's length without and with its end, which is LF, CR or both.
@@ -73,6 +75,11 @@ impl Lines {
 
 pub fn without_mark(line: &[u8]) -> &[u8] {
     line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)
+}
+
+/// Whether it is a row with nothing in it, as a spreadsheet saves one.
+pub fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|byte| DELIMITERS.contains(byte) || b" \"\x1A".contains(byte))
 }
 
 /// Such a line stands around a log that was copied from Markdown.

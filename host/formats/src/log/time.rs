@@ -61,7 +61,7 @@ impl Scale {
 
 /// Appends the digits that `text` starts with to `number`, and counts them. Twenty may wrap.
 #[inline]
-pub fn leading_digits(text: &[u8], mut number: u64) -> (u64, usize) {
+fn leading_digits(text: &[u8], mut number: u64) -> (u64, usize) {
     for (count, byte) in text.iter().enumerate() {
         match byte.wrapping_sub(b'0') {
             digit @ 0..10 => number = number.wrapping_mul(10).wrapping_add(digit.into()),

@@ -1,9 +1,9 @@
 //! Tells a file of sequences from a trace, and finds its column.
 
 use super::{Error, cells, events};
-use crate::log::{self, Detection, Format, line};
+use crate::log::line::{self, DELIMITERS};
+use crate::log::{self, Detection, Format};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
 /// In lower case, without what is no letter.
 const COLUMNS: [&str; 7] =
     ["sequence", "sequences", "eventsequence", "events", "eventids", "features", "trace"];
@@ -45,8 +45,7 @@ pub struct Layout {
 }
 
 pub fn is_filler(line: &[u8]) -> bool {
-    line.trim_ascii_start().starts_with(b"#")
-        || line.iter().all(|byte| b",;\t| \"\x1A".contains(byte))
+    line.trim_ascii_start().starts_with(b"#") || line::is_blank(line)
 }
 
 fn key(name: &str) -> String {

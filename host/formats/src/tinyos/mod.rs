@@ -3,12 +3,16 @@
 //! A frame is `7E`, a protocol byte, a sequence number if it asks for an ack, the packet, a
 //! CRC-16/XMODEM with its low byte first, and `7E`. In between, `7D` escapes `7D` and `7E`.
 
+mod acks;
 mod layout;
 mod message;
 pub mod saved;
+mod tunnel;
 
+pub use acks::Acknowledger;
 pub use layout::Layout;
 pub use message::{Message, describe};
+pub use tunnel::tunnel;
 
 use message::{AM_MOTETRACE, MOTETRACE_TAG};
 use serde::{Deserialize, Serialize};

@@ -12,6 +12,14 @@ pub struct Fault {
     pub help: &'static str,
 }
 
+impl Fault {
+    /// In a box, so that a result that may hold one stays small.
+    #[cold]
+    pub fn new(cause: impl Into<String>, help: &'static str) -> Box<Self> {
+        Box::new(Self { cause: cause.into(), help })
+    }
+}
+
 const TRUE: u32 = u32::from_le_bytes(*b"true");
 const FALS: u32 = u32::from_le_bytes(*b"fals");
 const PLAIN_NUMBERS: &str = "save numbers as in -1234.5, with nothing between thousands";
@@ -58,7 +66,7 @@ impl Notation {
         if !std::mem::replace(&mut self.has_doubted, true) {
             let cause =
                 format!("`{}` and any cells like it are read {reading}", line::excerpt(text));
-            self.doubt = Some(Box::new(Fault { cause, help: PLAIN_NUMBERS }));
+            self.doubt = Some(Fault::new(cause, PLAIN_NUMBERS));
         }
     }
 
@@ -83,7 +91,7 @@ impl Notation {
 
     fn unusual_time(&mut self, text: &[u8], scale: Scale) -> Result<u64, Box<Fault>> {
         let fault = |what: &str, help| {
-            Box::new(Fault { cause: format!("the time `{}` {what}", line::excerpt(text)), help })
+            Fault::new(format!("the time `{}` {what}", line::excerpt(text)), help)
         };
         if self.is_ambiguous(text) {
             return Err(fault("may have a decimal comma or one between thousands", PLAIN_NUMBERS));

@@ -82,7 +82,7 @@ impl Exported {
         let kind = line::text(row.cell(0).trim_ascii()).to_ascii_lowercase();
         if !matches!(&*kind, "" | "event" | "gap") && !is_other_kind(kind.as_bytes()) {
             let cause = format!("its kind is `{}`", line::excerpt(kind.as_bytes()));
-            return Err(Box::new(Fault { cause, help: "keep the kinds as `export` writes them" }));
+            return Err(Fault::new(cause, "keep the kinds as `export` writes them"));
         }
         let (mut fields, mut arguments, mut order) = (Vec::new(), Vec::new(), String::new());
         let cells = row.cells().zip(&self.names).enumerate();

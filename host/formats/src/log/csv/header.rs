@@ -1,10 +1,9 @@
 //! Finds a table's header, and what each of its columns is for.
 
 use super::record::{Quoted, Splitter};
-use crate::log::line;
+use crate::log::line::{self, DELIMITERS};
 use crate::log::time::Scale;
 
-pub const DELIMITERS: [u8; 4] = *b",;\t|";
 const TIMES: [&str; 5] = ["time", "timestamp", "datetime", "date", "t"];
 const NODES: [&str; 5] = ["node", "node_id", "nodeid", "mote", "mote_id"];
 const UNITS: &str = "write time_s, time_ms, time_us, time_ns or cycles";

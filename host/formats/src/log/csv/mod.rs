@@ -11,11 +11,10 @@ pub use exported::FIRST;
 pub use header::{Header, Layout, Timed};
 
 use super::jsonl::Jsonl;
-use super::line::{self, Lines, Next};
+use super::line::{self, DELIMITERS, Lines, Next};
 use super::timeline::Timeline;
 use super::{Decoder, Error};
 use exported::Exported;
-use header::DELIMITERS;
 use motetrace_events::Severity;
 use record::{Quoted, Record, Splitter};
 use rows::Rows;
@@ -33,7 +32,7 @@ pub fn is_filler(line: &[u8]) -> bool {
     let is_comment = line::without_mark(line).strip_prefix(b"#").is_some_and(|rest| {
         matches!(rest, [b' ' | b'#', ..]) || !rest.iter().any(|byte| DELIMITERS.contains(byte))
     });
-    is_comment || line.iter().all(|byte| b",;\t| \"\x1A".contains(byte))
+    is_comment || line::is_blank(line)
 }
 
 pub struct Csv {
@@ -128,7 +127,7 @@ impl Csv {
                 *rows = Some(Rows::new(header, *header_number, row, self.hz, into)?);
             }
         }
-        let fault = |cause: &str, help| Err(Box::new(Fault { cause: cause.into(), help }));
+        let fault = |cause: &str, help| Err(Fault::new(cause, help));
         let outcome = match (line, row) {
             (None, _) => fault(line::TOO_LONG, "shorten it, or end each row with a line break"),
             (_, None) => {

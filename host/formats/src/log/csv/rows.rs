@@ -23,11 +23,6 @@ pub struct Rows {
     is_exported: bool,
 }
 
-#[cold]
-fn fault(cause: impl Into<String>, help: &'static str) -> Box<Fault> {
-    Box::new(Fault { cause: cause.into(), help })
-}
-
 /// Whether a cell says what kind of row it is in, and if so whether that is a gap.
 fn is_gap(cell: &[u8]) -> Option<bool> {
     let is = |word: &[u8]| cell.trim_ascii().eq_ignore_ascii_case(word);
@@ -133,7 +128,7 @@ impl Rows {
         };
         let node = layout.node.map_or(*only_node, |column| into.node(row.cell(column)));
         let node = node.ok_or_else(|| {
-            fault(
+            Fault::new(
                 "its node is missing, or one too many",
                 "give each row one of at most 65,535 nodes, with a name of up to 1,024 bytes",
             )
@@ -147,7 +142,7 @@ impl Rows {
         let point =
             layout.event.map_or(Some(0), |at| into.point(row.cell(at), &layout.argument_names));
         let point = point.ok_or_else(|| {
-            fault("its event has no name, or one too many", "give each row one of at most 65,535 names of up to 1,024 bytes, and put what varies in other columns")
+            Fault::new("its event has no name, or one too many", "give each row one of at most 65,535 names of up to 1,024 bytes, and put what varies in other columns")
         })?;
         let slot = into.cells.reserve();
         for (index, &column) in layout.arguments.iter().enumerate() {
@@ -180,7 +175,7 @@ pub fn check_width(row: Record, needed: usize, width: usize) -> Result<(), Box<F
         return Ok(());
     }
     let cause = format!("the header has {width} cells and it has {}", row.len());
-    Err(fault(
+    Err(Fault::new(
         cause,
         "give it a cell for each column, and put quotes around one that has the separator in it",
     ))
@@ -204,7 +199,7 @@ fn gap(
 ) -> Result<Option<Gap>, Box<Fault>> {
     let cell = |column: Option<usize>| column.map_or(&[][..], |at| row.cell(at).trim_ascii());
     let odd = |what: &str, column, help| {
-        fault(format!("{what} is `{}`", line::excerpt(cell(column))), help)
+        Fault::new(format!("{what} is `{}`", line::excerpt(cell(column))), help)
     };
     let help = "write event or gap, or rename the column if it is an argument";
     if !is_gap(row.cell(columns.kind)).ok_or_else(|| odd("its kind", Some(columns.kind), help))? {
@@ -212,7 +207,10 @@ fn gap(
     }
     let until = columns.until.map_or(Ok(None), |until| optional_time(row, until, notation))?;
     if until.is_some_and(|until| until < time) {
-        return Err(fault("its gap ends before it begins", "`until` is a time, and not a length"));
+        return Err(Fault::new(
+            "its gap ends before it begins",
+            "`until` is a time, and not a length",
+        ));
     }
     let lost = match cell(columns.lost) {
         b"" => None,

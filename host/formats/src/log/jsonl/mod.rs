@@ -67,11 +67,11 @@ fn node(value: Json, into: &mut Timeline) -> Option<u16> {
 }
 
 fn no_node() -> Box<Fault> {
-    Box::new(Fault { cause: NO_NODE.into(), help: NODES })
+    Fault::new(NO_NODE, NODES)
 }
 
 fn of_fields(cause: String) -> Box<Fault> {
-    Box::new(Fault { cause, help: FIELDS })
+    Fault::new(cause, FIELDS)
 }
 
 /// Whether a line of ours is no item, by its start. A summary of many nodes is very long.

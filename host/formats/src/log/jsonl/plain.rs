@@ -21,10 +21,6 @@ pub struct Plain {
     pub scale: Option<Scale>,
 }
 
-fn fault(cause: impl Into<String>, help: &'static str) -> Box<Fault> {
-    Box::new(Fault { cause: cause.into(), help })
-}
-
 /// The header that a table of such rows would have.
 pub fn header(row: &Object) -> Header {
     Header::named(row.0.iter().map(|(key, _)| key.to_string()).collect())
@@ -53,10 +49,10 @@ impl Plain {
     fn layout(&self, row: &Object, has_kinds: bool) -> Result<(Header, bool, Layout), Box<Fault>> {
         let header = header(row);
         if !header.has_time() {
-            return Err(fault("it has no time", KEYS));
+            return Err(Fault::new("it has no time", KEYS));
         }
         let mut layout =
-            header.layout(self.hz, has_kinds).map_err(|(cause, help)| fault(cause, help))?;
+            header.layout(self.hz, has_kinds).map_err(|(cause, help)| Fault::new(cause, help))?;
         // A bare `error` is far more often a program's own.
         if let Some(error) = layout.error.take_if(|error| header.is_bare(error.column)) {
             layout.arguments.push(error.column);
@@ -83,12 +79,12 @@ impl Plain {
         let cell = |column: usize| Some(row.0[column].1).filter(|value| value.0 != "null");
         let node = layout.node.map_or(Some(Json("0")), cell);
         *owner = node.and_then(|node| super::node(node, into));
-        let node = owner.ok_or_else(|| fault(super::NO_NODE, super::NODES))?;
+        let node = owner.ok_or_else(super::no_node)?;
         let mut time = |timed: Option<Timed>| {
             let given = timed.and_then(|timed| Some((cell(timed.column)?.text(), timed.scale)));
             given.map(|(text, scale)| self.notation.time(text.as_bytes(), scale)).transpose()
         };
-        let at = time(Some(layout.time))?.ok_or_else(|| fault("its time is null", KEYS))?;
+        let at = time(Some(layout.time))?.ok_or_else(|| Fault::new("its time is null", KEYS))?;
         let error = time(layout.error)?.unwrap_or(0);
         let is_text = |column: &usize| TEXTS.contains(&&*row.0[*column].0.to_lowercase());
         let text = layout.arguments.iter().copied().find(is_text).and_then(cell);
@@ -98,7 +94,7 @@ impl Plain {
                 let is_on_mote = row.string("where").is_some_and(|place| place == "mote");
                 Kind::Gap(Gap {
                     until: until.map(|until| Duration::from_nanos(until.max(at))),
-                    lost: row.whole("lost").map_err(|cause| fault(cause, "write a count"))?,
+                    lost: row.whole("lost").map_err(|cause| Fault::new(cause, "write a count"))?,
                     place: if is_on_mote { Place::Mote } else { Place::Link },
                 })
             }
@@ -107,7 +103,7 @@ impl Plain {
                 Kind::Event(printed.event(point, arguments(row, &layout.arguments)))
             }
             (_, Some(text)) => printed.kind(text.trim_end_matches(['\r', '\n'])),
-            _ if layout.event.is_some() => return Err(fault("its event has no name", KEYS)),
+            _ if layout.event.is_some() => return Err(Fault::new("its event has no name", KEYS)),
             _ => {
                 let point = Point { origin: Origin::Row, ..named("row") };
                 Kind::Event(printed.event(point, arguments(row, &layout.arguments)))

@@ -1,13 +1,12 @@
 //! How each testbed puts a time and a node before a mote's line.
 
 use crate::dates;
+use crate::log::Testbed;
+use crate::log::line::{self, DELIMITERS};
 use crate::log::time::{SECOND, Scale, UNIX_FROM, clock_ns, whole};
-use crate::log::{Testbed, line};
 use std::borrow::Cow;
 
 const FLOCKLAB_HEADER: [&str; 5] = ["timestamp", "observerid", "nodeid", "direction", "output"];
-/// Each tool writes one of these, and a spreadsheet any.
-const DELIMITERS: [u8; 4] = *b",;\t|";
 const MILLISECOND: u64 = 1_000_000;
 
 /// When a line was printed.

@@ -1,20 +1,18 @@
 //! Puts a frame into serial Active Messages, for a mote on which TinyOS owns the UART.
 
-use motetrace_formats::tinyos::enframe;
+use super::{AM_MOTETRACE, MOTETRACE_TAG, PACKET_WITH_ACK, enframe};
 
-/// TinyOS takes only packets that ask for an ack.
-const PACKET_WITH_ACK: u8 = 0x44;
-const AM_MOTETRACE: u8 = 0xE7;
-const TAG: u8 = b'M';
 /// TinyOS's usual payload, less the tag.
 const PIECE_BYTES: usize = 27;
 
-pub fn wrap(frame: &[u8]) -> Vec<u8> {
+/// The bytes for the wire. Each packet asks for an ack, since TinyOS takes no others.
+pub fn tunnel(frame: &[u8]) -> Vec<u8> {
     let mut wire = Vec::new();
     for (number, piece) in (0..).zip(frame.chunks(PIECE_BYTES)) {
         // An Active Message to all, from address 0 in group 0.
         let length = piece.len() as u8 + 1;
-        let header = [PACKET_WITH_ACK, number, 0, 0xFF, 0xFF, 0, 0, length, 0, AM_MOTETRACE, TAG];
+        let header =
+            [PACKET_WITH_ACK, number, 0, 0xFF, 0xFF, 0, 0, length, 0, AM_MOTETRACE, MOTETRACE_TAG];
         wire.extend(enframe(&[&header, piece].concat()));
     }
     wire
@@ -22,12 +20,12 @@ pub fn wrap(frame: &[u8]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use motetrace_formats::tinyos::{Deframer, Frame, Message};
+    use crate::tinyos::{Deframer, Frame, Message};
 
     #[test]
     fn the_reader_of_active_messages_gets_the_frame_back() {
         let (frame, mut deframer) = (Vec::from_iter(0x50..0x95), Deframer::default());
-        let pieces = super::wrap(&frame).into_iter().filter_map(|byte| deframer.push(byte));
+        let pieces = super::tunnel(&frame).into_iter().filter_map(|byte| deframer.push(byte));
         let pieces = pieces.map(|piece| {
             let Frame::Packet(version, packet) = piece else { panic!("{piece:?}") };
             Message::parse(version, &packet).unwrap().tunnelled().unwrap().to_vec()

@@ -2,11 +2,12 @@
 //!
 //! Such a packet has a sequence number after its protocol byte, and the ack is a frame with only that.
 
-use motetrace_formats::tinyos::{self, Deframer, FLAG, Frame};
+use super::{
+    ACK, Deframer, ESCAPE, FLAG, Frame, OLD_ACK, OLD_PACKET_WITH_ACK, PACKET_WITH_ACK, enframe,
+};
 
-const ESCAPE: u8 = 0x7D;
 /// The protocol bytes of a packet that asks, and of its ack: in 1.x, and in 2.x.
-const PROTOCOLS: [(u8, u8); 2] = [(0x41, 0x40), (0x44, 0x43)];
+const PROTOCOLS: [(u8, u8); 2] = [(OLD_PACKET_WITH_ACK, OLD_ACK), (PACKET_WITH_ACK, ACK)];
 /// After so many damaged frames in a row, a port carries something else, in which one stretch of
 /// 65,536 passes the CRC by chance. A mote that is wrongly passed over sends again.
 const MAX_DAMAGED: u8 = 8;
@@ -48,14 +49,13 @@ impl Acknowledger {
             _ => return None,
         };
         let (_, ack) = PROTOCOLS.into_iter().find(|(asks, _)| *asks == protocol)?;
-        Some(tinyos::enframe(&[ack, sequence]))
+        Some(enframe(&[ack, sequence]))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use tinyos::enframe;
 
     #[test]
     fn each_number_comes_back_however_the_bytes_are_cut() {
