@@ -49,7 +49,7 @@ fn room(
 /// What the image is for, if that is not this chip.
 fn other_chip(image: &Image, chip: &Chip) -> Option<String> {
     let target = image.target.as_ref()?;
-    let build = image.table.as_ref().and_then(|table| table.build());
+    let build = image.build();
     match target.mcu.as_deref().or(build.map(|build| build.mcu)) {
         Some(mcu) if mcu == chip.name() || chip.flashing.aliases.iter().any(|a| a == mcu) => None,
         Some(mcu) => Some(format!("an {mcu}")),

@@ -15,7 +15,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 /// Enough for avrdude to miss one answer, for which it waits 5 s, and recover.
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How often each protocol and baud rate is tried.
 const ROUNDS: usize = 2;
 
@@ -34,7 +34,7 @@ pub struct Request {
     pub node_id: Option<u16>,
     /// Whether to set the fuses to the board's.
     pub write_fuses: bool,
-    /// How long avrdude may go without progress. Without one, [`DEFAULT_TIMEOUT`].
+    /// How long avrdude may go without progress. Without one, 10 s.
     pub timeout: Option<Duration>,
 }
 
@@ -149,7 +149,7 @@ impl Job {
         let Self { image, board, .. } = self;
         let (name, programmer) = (&image.name, &route.programmer);
         let mut notices = Vec::new();
-        if let Some(build) = image.table.as_ref().and_then(|table| table.build())
+        if let Some(build) = image.build()
             && build.clock_hz != board.clock_hz.get()
         {
             let (built, board, has) = (build.clock_hz, &board.name, board.clock_hz);
@@ -227,7 +227,7 @@ impl Job {
     }
 
     fn baud(&self) -> u32 {
-        let build = self.image.table.as_ref().and_then(|table| table.build());
+        let build = self.image.build();
         build.map_or(self.board.baud.get(), |build| build.baud)
     }
 
@@ -334,8 +334,9 @@ impl Job {
     }
 }
 
-pub(crate) fn built_for(image: &Image) -> Option<Board> {
-    let name = image.table.as_ref()?.build()?.board;
+/// The built-in board that the firmware names.
+pub fn built_for(image: &Image) -> Option<Board> {
+    let name = image.build()?.board;
     Board::all().find(|board| board.name == name)
 }
 

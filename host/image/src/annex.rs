@@ -2,6 +2,7 @@
 //!
 //! A capture stores the result, and so can do without the file.
 
+use crate::program::names;
 use crate::{Table, TableError};
 use motetrace_protocol::table::{self, SECTION, kind};
 use object::read::elf::ElfFile32;
@@ -49,9 +50,7 @@ fn append_functions(table: &mut Vec<u8>, elf: &Elf<'_>) {
         };
         // gcc puts a suffix on the copies that it makes of a function.
         let name = name.split('.').next().unwrap_or_default();
-        let bare = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-        let mangled = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-        let name = mangled.and_then(|name| name.demangle(&bare).ok()).unwrap_or(name.into());
+        let name = names::of_cpp(name).unwrap_or(name.into());
         append(table, kind::FUNCTION, &[&address.to_le_bytes(), name.as_bytes(), &[0]]);
     }
 }

@@ -5,6 +5,7 @@
 mod annex;
 pub mod program;
 mod records;
+mod sizes;
 mod table;
 mod target;
 
@@ -12,7 +13,7 @@ pub use records::intel_hex;
 pub use table::{Table, TableError};
 pub use target::Target;
 
-use motetrace_protocol::table::NODE_ID_SYMBOL;
+use motetrace_protocol::table::{Build, NODE_ID_SYMBOL};
 use motetrace_text::Limit;
 use object::elf::{EM_AVR, PT_LOAD};
 use object::read::elf::{ElfFile32, FileHeader, ProgramHeader};
@@ -88,17 +89,13 @@ pub enum Error {
 impl Image {
     /// Reads the ELF file at `path`.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let bytes =
-            Limit::IMAGE.read_file(path).map_err(|error| Error::Read(name.clone(), error))?;
+        let (name, bytes) = read(path)?;
         Self::parse(name, &bytes)
     }
 
     /// Reads the ELF, Intel HEX or S-record file at `path`, whatever its name ends in.
     pub fn load_any(path: &Path) -> Result<Self, Error> {
-        let name = path.display().to_string();
-        let bytes =
-            Limit::IMAGE.read_file(path).map_err(|error| Error::Read(name.clone(), error))?;
+        let (name, bytes) = read(path)?;
         if Self::is_elf(&bytes) {
             return Self::parse(name, &bytes);
         }
@@ -127,6 +124,7 @@ impl Image {
             }
             _ => return Err(Error::NotAvr(name)),
         };
+        sizes::check(&elf).map_err(|reason| damaged(reason.into()))?;
         let symbols: BTreeMap<String, u32> = elf
             .symbols()
             .filter_map(|symbol| Some((symbol.name().ok()?.into(), symbol.address() as u32)))
@@ -164,15 +162,36 @@ impl Image {
         if self.node_id_at.is_empty() {
             return Err(Error::NoNodeId(self.name.clone()));
         }
-        for &at in &self.node_id_at {
-            self.flash[at..at + 2].copy_from_slice(&node.to_le_bytes());
-        }
+        self.flash = self.flash_of(node);
         Ok(())
+    }
+
+    /// The flash with this node id, if it has a place for one.
+    pub fn flash_of(&self, node: u16) -> Vec<u8> {
+        let mut flash = self.flash.clone();
+        for &at in &self.node_id_at {
+            flash[at..at + 2].copy_from_slice(&node.to_le_bytes());
+        }
+        flash
+    }
+
+    /// What the firmware was built for, if it uses motetrace.
+    pub fn build(&self) -> Option<Build<'_>> {
+        self.table.as_ref()?.build()
     }
 
     /// The node id in the image, if it has one.
     pub fn node_id(&self) -> Option<u16> {
         self.node_id_at.first().map(|&at| u16::from_le_bytes([self.flash[at], self.flash[at + 1]]))
+    }
+}
+
+/// The file's name, and all of it.
+fn read(path: &Path) -> Result<(String, Vec<u8>), Error> {
+    let name = path.display().to_string();
+    match Limit::IMAGE.read_file(path) {
+        Ok(bytes) => Ok((name, bytes)),
+        Err(error) => Err(Error::Read(name, error)),
     }
 }
 

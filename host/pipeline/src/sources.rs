@@ -155,7 +155,7 @@ impl Sources {
 }
 
 fn only_baud(images: &[Image]) -> Result<Option<u32>, Error> {
-    let bauds = images.iter().filter_map(|image| Some(image.table.as_ref()?.build()?.baud));
+    let bauds = images.iter().filter_map(|image| Some(image.build()?.baud));
     match Vec::from_iter(BTreeSet::from_iter(bauds))[..] {
         [] => Ok(None),
         [baud] => Ok(Some(baud)),

@@ -38,7 +38,7 @@ pub fn build(folder: &Path, selection: &Selection) -> Result<PathBuf, Error> {
 /// The project's own file for the board that this firmware was built for, if it has one.
 pub fn board_file(elf: &Path, folder: &Path) -> Option<String> {
     let image = Image::load(elf).ok()?;
-    let file = facts::board_file(image.table.as_ref()?.build()?.board);
+    let file = facts::board_file(image.build()?.board);
     let elf = folder.join(elf);
     let mut places = elf.ancestors().chain(folder.ancestors()).map(|place| place.join(&file));
     places.find(|path| path.is_file())?.to_str().map(String::from)

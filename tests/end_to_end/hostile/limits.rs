@@ -98,6 +98,33 @@ fn frames_of_ever_new_nodes_wait_for_their_hellos_in_a_shared_room() {
 }
 
 #[test]
+fn an_elf_file_whose_segments_or_names_all_share_their_bytes_is_refused() {
+    let folder = Folder::new();
+    let elf = folder.read("sense.elf");
+    let word = |at: usize| u32::from_le_bytes(elf[at..at + 4].try_into().unwrap()) as usize;
+    let words =
+        |all: &[usize]| Vec::from_iter(all.iter().flat_map(|&it| (it as u32).to_le_bytes()));
+    let (size, count) = (4 << 20, 60_000);
+    let (long, after) = ([&elf[..], &vec![b'a'; size - 1], &[0]].concat(), elf.len() + size);
+
+    let segment = words(&[1, elf.len(), 0, 0, size, size, 5, 1]);
+    let mut segments = [long.clone(), segment.repeat(count)].concat();
+    segments[28..32].copy_from_slice(&words(&[after]));
+    segments[44..46].copy_from_slice(&(count as u16).to_le_bytes());
+    folder.write("segments.elf", segments);
+    refuses(&folder, 100, "sim segments.elf", "its segments are larger than the file");
+
+    let section = |number: usize| word(32) + 40 * number;
+    let table = (0..).map(section).find(|at| word(at + 4) == 2).unwrap();
+    let symbols = (0..count).flat_map(|name| words(&[name, 0, 0, 0]));
+    let mut names = Vec::from_iter(long.into_iter().chain(symbols));
+    names[table + 16..][..8].copy_from_slice(&words(&[after, 16 * count]));
+    names[section(word(table + 24)) + 16..][..8].copy_from_slice(&words(&[elf.len(), size]));
+    folder.write("names.elf", names);
+    refuses(&folder, 100, "sim names.elf", "names are longer than the file");
+}
+
+#[test]
 fn what_nests_too_deeply_or_has_too_many_nodes_is_refused() {
     let (folder, deep) = (stocked(), "(".repeat(100_000));
     folder.write("deep.medl", format!("alarm a = {deep}"));

@@ -220,7 +220,7 @@ impl Deployment {
                     .push(warning.help("name one as its `data_port`, or write `cable = false`"));
                 continue;
             };
-            let built = image.as_ref().and_then(|image| Some(image.table.as_ref()?.build()?.baud));
+            let built = image.as_ref().and_then(|image| Some(image.build()?.baud));
             let baud = node.baud.or(self.file.baud).map(NonZeroU32::get).or(built);
             let board_baud = board.map(|board| board.baud.get());
             match all.taps.iter_mut().find(|tap| real_name(&tap.port) == real_name(&port)) {

@@ -102,7 +102,7 @@ impl<'a> Dwarf<'a> {
     }
 
     /// The first of an entry's origins that has an attribute.
-    pub fn holder<'s>(&'s self, entry: &'s Entry<'a>, name: DwAt) -> Option<&'s Entry<'a>> {
+    fn holder<'s>(&'s self, entry: &'s Entry<'a>, name: DwAt) -> Option<&'s Entry<'a>> {
         self.origins(entry).find(|origin| origin.get(name).is_some())
     }
 

@@ -11,10 +11,14 @@ pub(super) fn demangle(symbol: &str) -> String {
     if let Ok(rust) = rustc_demangle::try_demangle(bare) {
         return without_generics(&format!("{rust:#}"));
     }
+    of_cpp(bare).map_or(bare.into(), |name| without_generics(&name))
+}
+
+/// The name without parameters, if the symbol is one of C++.
+pub(crate) fn of_cpp(symbol: &str) -> Option<String> {
     let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let cpp = bare.starts_with("_Z").then(|| cpp_demangle::Symbol::new(bare).ok()).flatten();
-    let cpp = cpp.and_then(|symbol| symbol.demangle(&options).ok());
-    cpp.map_or(bare.into(), |name| without_generics(&name))
+    let mangled = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol))?;
+    mangled.ok()?.demangle(&options).ok()
 }
 
 /// `<a::Queue<u8> as Push>::push::<T>` becomes `a::Queue::push`.
