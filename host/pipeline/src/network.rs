@@ -1,19 +1,23 @@
 //! The motes of a simulation: one ELF file, or a network file. `docs/networks.md` describes it.
 
 use crate::{Error, inputs, topology};
-use motetrace_boards::Board;
+use motetrace_boards::{Board, Chip};
 use motetrace_bridge::SourceId;
 use motetrace_events::nanos;
 use motetrace_flash::deployment::{File, Section};
-use motetrace_flash::{Deployment, Request};
+use motetrace_flash::{Deployment, Request, built_for};
 use motetrace_image::Image;
 use motetrace_sim_messages::{self as messages, Drift, Plan, Topology};
 use motetrace_text::Limit;
 use std::path::Path;
 use std::time::Duration;
 
-/// The most motes in one network. Each takes about 200 KB.
+/// The most motes in one network.
 const MAX_MOTES: usize = 10_000;
+/// What the simulator takes for a mote beside its flash. 72 KiB were measured.
+const MOTE_BYTES: usize = 96 << 10;
+/// Of a mote's image: in the network, in the plan, and in the message with that.
+const COPIES: usize = 3;
 
 /// The motes to simulate.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +90,7 @@ impl Network {
             return Err(deployment.at(extra.id.span(), message).into());
         }
         let given = Request { board: board.map(String::from), ..Request::default() };
+        let mut needed = 0usize;
         for section in &file.node {
             let name = deployment.needed_image(section)?;
             let image = self.image(&deployment.beside(name));
@@ -98,6 +103,15 @@ impl Network {
             node.source = node.source.filter(|_| file.has_cable(section));
             set_conditions(mote, section, file);
             mote.inputs = inputs::read(deployment, section, mote, node.baud)?;
+            needed = needed.saturating_add(weight(mote)?);
+            if !has_room(needed) {
+                let (all, room) = (file.node.len(), self.nodes.len() - 1);
+                let message = format!(
+                    "there is memory for only {room} of these {all} nodes; leave some out, or \
+                     allow more memory"
+                );
+                return Err(deployment.at(section.id.span(), message).into());
+            }
         }
         self.end_on.clone_from(&file.end_on);
         self.topology = topology::read(deployment, &self.motes)?;
@@ -113,10 +127,8 @@ impl Network {
     }
 
     fn add_image(&mut self, image: Image) -> usize {
-        let build = image.table.as_ref().and_then(|table| table.build());
-        let name = build.map(|build| build.board).filter(|name| !Board::is_file(name));
-        let board = name.and_then(|name| Board::find(name).ok());
-        self.built_for.push(board.filter(|board| build.is_some_and(|b| b.mcu == board.mcu)));
+        let has_its_chip = |board: &Board| image.build().is_some_and(|it| it.mcu == board.mcu);
+        self.built_for.push(built_for(&image).filter(has_its_chip));
         self.images.push(image);
         self.images.len() - 1
     }
@@ -128,12 +140,8 @@ impl Network {
         id: u16,
         board: Option<&Board>,
     ) -> Result<(&mut Node, &mut messages::Mote), Error> {
-        let mut image = self.images[place].clone();
-        if image.node_id().is_some() {
-            image.set_node_id(id)?;
-        }
-        let build = image.table.as_ref().and_then(|table| table.build());
-        let (mcu, clock_hz, uart, baud) = match (board, build) {
+        let image = &self.images[place];
+        let (mcu, clock_hz, uart, baud) = match (board, image.build()) {
             (None, None) => return Err(Error::NoBoard(image.name.clone())),
             (None, Some(build)) => (build.mcu, build.clock_hz, build.uart, build.baud),
             (Some(board), None) => {
@@ -150,11 +158,26 @@ impl Network {
         };
         let has_radio = board.or(self.built_for[place].as_ref()).is_some_and(|b| b.radio.is_some());
         let node = Node { id, baud, source: Some(0), image: place };
-        let (mcu, flash, eeprom) = (mcu.into(), image.flash, image.eeprom);
+        let (mcu, flash, eeprom) = (mcu.into(), image.flash_of(id), image.eeprom.clone());
         let mote =
             messages::Mote { mcu, clock_hz, uart, flash, eeprom, has_radio, ..Default::default() };
         Ok((self.nodes.push_mut(node), self.motes.push_mut(mote)))
     }
+}
+
+/// About how much memory it takes to simulate.
+fn weight(mote: &messages::Mote) -> Result<usize, Error> {
+    let flash = Chip::find(&mote.mcu)?.flash_bytes as usize;
+    Ok(MOTE_BYTES + flash + COPIES * (mote.flash.len() + mote.eeprom.len()))
+}
+
+/// The simulator has this program's limits on memory, and simavr would crash on meeting one.
+fn has_room(bytes: usize) -> bool {
+    let mut room = Vec::<u8>::new();
+    let is_given = room.try_reserve_exact(bytes).is_ok();
+    // Or the compiler could leave out the request.
+    std::hint::black_box(room);
+    is_given
 }
 
 /// Gives a mote its line, its clocks, its power and its times out of range.

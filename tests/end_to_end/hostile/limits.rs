@@ -135,6 +135,8 @@ fn what_nests_too_deeply_or_has_too_many_nodes_is_refused() {
     folder.write("Macros.nc", format!("#define M0 {}\n{doubles}M40", "a".repeat(1000)));
     let nodes = String::from_iter((0..10_001).map(|id| format!("[[node]]\nid = {id}\n")));
     folder.write("many.toml", format!("image = 'sense.elf'\n{nodes}"));
+    let nodes = &nodes[..nodes.rfind("[[node]]").unwrap()];
+    folder.write("most.toml", format!("image = 'sense.elf'\n{nodes}"));
     for (line, part) in [
         ("check deep.medl run.mcap", "nested more than 64 deep"),
         ("lts stats deep.lts", "deep.lts:1:"),
@@ -143,6 +145,7 @@ fn what_nests_too_deeply_or_has_too_many_nodes_is_refused() {
         ("verify Deep.nc", "nested more than 250 deep"),
         ("verify Macros.nc", "Macros.nc grows to over 16 MiB"),
         ("sim many.toml", "at most 10000 nodes"),
+        ("sim most.toml", "there is memory for only 1"),
     ] {
         refuses(&folder, 300, line, part);
     }
