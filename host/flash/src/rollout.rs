@@ -57,6 +57,7 @@ pub struct Rollout {
 enum Event {
     Progress(Progress),
     Done(Result<Flashed, Error>),
+    Skipped,
 }
 
 impl Rollout {
@@ -137,6 +138,10 @@ fn at_once(
                 while let Some(&entry) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
                     // The receiver outlives this thread.
                     let tell = |event| drop(send.send((entry, event)));
+                    if stop.load(Ordering::Relaxed) {
+                        tell(Event::Skipped);
+                        continue;
+                    }
                     let result = entry.1.route(attached).and_then(|route| {
                         entry.1.run(&route, remembered, &mut |p| tell(Event::Progress(p)), stop)
                     });
@@ -147,6 +152,7 @@ fn at_once(
         for ((node, job), event) in events {
             match event {
                 Event::Progress(progress) => operator.progress(*node, progress),
+                Event::Skipped => operator.outcome(*node, Outcome::Skipped),
                 Event::Done(result) => operator.outcome(*node, journal.note(*node, job, result)),
             }
         }

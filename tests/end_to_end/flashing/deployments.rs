@@ -151,3 +151,27 @@ fn an_enter_that_was_typed_before_the_question_does_not_answer_it() {
     }
     assert_eq!(finished.join().unwrap().column("flash", "result"), ["skipped"; 2]);
 }
+
+#[test]
+fn a_board_whose_turn_has_not_come_at_an_interrupt_is_left_alone() {
+    use motetrace_flash::{Answer, Deployment, Operator, Outcome, Progress, Remembered, Rollout};
+    struct Log(Vec<String>);
+    impl Operator for Log {
+        fn progress(&mut self, node: u16, progress: Progress) {
+            self.0.push(format!("{node} {progress:?}"));
+        }
+        fn swap(&mut self, _: u16, _: Option<&str>) -> Answer {
+            Answer::Quit
+        }
+        fn outcome(&mut self, node: u16, outcome: Outcome) {
+            self.0.push(format!("{node} {outcome:?}"));
+        }
+    }
+    let (folder, mock) = (Folder::new(), Mock::new(Protocol::Mib510, Chip::of("micaz")));
+    folder.write("lab.toml", format!("image = 'sense.elf'\n{}", node(7, &mock, "")));
+    let deployment = Deployment::load(&folder.path("lab.toml")).unwrap();
+    let rollout = Rollout::new(&deployment, &Default::default(), &[], &[]).unwrap();
+    let mut log = Log(Vec::new());
+    rollout.run(false, &Remembered::at(&folder.path("data")), &mut log, &true.into());
+    assert_eq!(log.0, ["7 Skipped"]);
+}
