@@ -1,19 +1,17 @@
 //! The password and the certificates for a broker.
 
 use crate::{Address, Error};
+use motetrace_text::Limit;
 use rumqttc::{MqttOptions, TlsConfiguration, Transport};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ClientConfig, RootCertStore};
 use std::fmt;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// MQTT has two bytes for a password's length.
 const MAX_PASSWORD: usize = u16::MAX as usize;
-/// More than all the roots that a system trusts.
-const MAX_FILE: u64 = 8 << 20;
 
 /// What it takes to be let in, and to trust the broker.
 #[derive(Clone, Debug, Default)]
@@ -65,9 +63,8 @@ fn unusable(path: &Path, cause: impl ToString, help: &'static str) -> Error {
 }
 
 fn read(path: &Path, help: &'static str) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|it| it.take(MAX_FILE).read_to_end(&mut bytes));
-    read.map(|_| motetrace_text::decode(&bytes)).map_err(|cause| unusable(path, cause, help))
+    let bytes = Limit::CREDENTIALS.read_file(path).map_err(|cause| unusable(path, cause, help))?;
+    Ok(motetrace_text::decode(&bytes))
 }
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {

@@ -2,11 +2,9 @@
 
 use crate::{Error, Network};
 use motetrace_check::{Files, Script, Source};
-use std::io::Read;
+use motetrace_text::Limit;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-
-/// Far above any script, and so a sign that a trace was given in its place.
-const MAX_BYTES: u64 = 1 << 20;
 
 /// The files of a script.
 #[derive(Clone, Debug, Default)]
@@ -22,15 +20,17 @@ pub struct Specification {
 }
 
 fn read(path: &Path) -> Result<Source, Error> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    let file = std::fs::File::open(path);
-    file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::Read(name.clone(), error.into()))?;
-    let text = motetrace_text::decode(&bytes);
+    let name = path.display().to_string();
+    let text = match Limit::SCRIPT.read_file(path) {
+        Ok(bytes) => motetrace_text::decode(&bytes),
+        // That is a sign that a trace was given in its place.
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => return Err(Error::NoScript(name)),
+        Err(error) => return Err(Error::Read(name, error.into())),
+    };
     let is_trace = path
         .extension()
         .is_some_and(|it| ["csv", "log", "gz", "mcap"].iter().any(|end| it == *end));
-    if bytes.len() as u64 > MAX_BYTES || text.contains('\0') || is_trace {
+    if text.contains('\0') || is_trace {
         return Err(Error::NoScript(name));
     }
     Ok(Source { name, text })

@@ -16,6 +16,12 @@ impl Limit {
     pub const IMAGE: Self = Self { kind: "an image", mebibytes: 64 };
     /// Parsing TOML takes many times its size.
     pub const NETWORK: Self = Self { kind: "a network or deployment file", mebibytes: 8 };
+    /// MEDL, PEDL or SADL.
+    pub const SCRIPT: Self = Self { kind: "a script", mebibytes: 1 };
+    /// More than all the roots that a system trusts.
+    pub const CREDENTIALS: Self = Self { kind: "a password, a key or certificates", mebibytes: 8 };
+    /// One of which a report shows some lines.
+    pub const SOURCE: Self = Self { kind: "a source file", mebibytes: 8 };
     /// The miner's marks, which are TOML too.
     pub const MARKS: Self = Self { kind: "a file of marks", mebibytes: 8 };
     /// What the miner has learnt.

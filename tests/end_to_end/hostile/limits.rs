@@ -42,6 +42,10 @@ fn a_file_that_never_ends_or_is_too_large_is_refused() {
         ("sim long.toml", "over 8 MiB, the limit for a network"),
         ("sim sense.elf --board endless.toml", "over 1 MiB, the limit for a board"),
         ("check /dev/zero run.mcap", "at most 1 MB"),
+        (
+            "capture mqtt://me@127.0.0.1:1/a --password-file large",
+            "over 8 MiB, the limit for a pass",
+        ),
         ("lts stats large", "over 1024 MiB, the limit for a transition system"),
         ("lts stats /dev/zero", "is no model"),
         ("verify /dev/zero", "4 MB at most"),

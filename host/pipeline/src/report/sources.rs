@@ -2,12 +2,12 @@
 
 use super::Error;
 use crate::Replay;
+use motetrace_text::Limit;
 use std::path::{Path, PathBuf};
 
 /// A capture can name any file, and a page gets passed on. So only these kinds are ever read.
 const EXTENSIONS: [&str; 13] =
     ["rs", "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "ino", "nc", "s", "inc"];
-const MAX_BYTES: u64 = 8 << 20;
 /// A stream can have any number of catalogues.
 const MAX_FOLDERS: usize = 256;
 
@@ -70,6 +70,6 @@ fn is_source(path: &Path) -> bool {
 }
 
 fn text_of(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_BYTES)?;
-    Some(motetrace_text::decode(&std::fs::read(path).ok()?))
+    let bytes = path.is_file().then(|| Limit::SOURCE.read_file(path))?;
+    Some(motetrace_text::decode(&bytes.ok()?))
 }
