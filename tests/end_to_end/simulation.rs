@@ -94,3 +94,22 @@ fn a_mistake_in_a_network_file_is_shown_at_its_line() {
         folder.refuses("sim net.toml", &[place, cause, "^"]);
     }
 }
+
+#[test]
+fn only_a_file_that_ends_inside_a_frame_gets_a_note() {
+    use motetrace_bridge::{Content, capture::Reader};
+    let folder = Folder::new();
+    // A report is on the wire at some of these moments.
+    let notes = (1002..1010).map(|ms| {
+        let run = folder.ok(&format!("sim sense.elf --duration {ms}ms -o run.mcap --force"));
+        assert_eq!(run.err, "");
+        let capture = folder.read("run.mcap");
+        let bytes = Reader::new(&capture[..]).unwrap().flat_map(|it| match it.unwrap().content {
+            Content::Bytes { bytes, .. } => bytes,
+            _ => Vec::new(),
+        });
+        folder.write("wire", Vec::from_iter(bytes));
+        folder.ok("replay wire --elf sense.elf").err
+    });
+    assert!(Vec::from_iter(notes).contains(&"note: wire ends inside a frame\n".into()));
+}

@@ -28,7 +28,8 @@ impl Remark {
 
 #[derive(Default)]
 struct Voice {
-    /// The time, the error and the arrival of its latest proof, until that has a row.
+    /// The time and the error of its latest proof, and the last tick before that came, until it has
+    /// a row. A checker knows no more of the arrival than that tick.
     unwritten: Option<[Duration; 3]>,
     /// Up to when the rows prove it heard. Nothing before its first item, since `--node` may hide it.
     written: Option<Duration>,

@@ -125,3 +125,13 @@ fn a_clock_that_is_heard_later_is_not_taken_for_the_first() {
     );
     folder.refuses("check a.medl a.jsonl", &["--clock"]);
 }
+
+#[test]
+fn a_heard_row_has_the_last_tick_before_its_frame() {
+    let folder = Folder::new();
+    folder.ok("sim sense.elf --duration 2.29s -o run.mcap");
+    let export = folder.ok("export run.mcap -o - --format jsonl");
+    let [heard] = &export.rows("heard")[..] else { panic!("{}", export.out) };
+    let [time, tick] = ["time_ns", "arrived_ns"].map(|key| heard[key].as_u64().unwrap());
+    assert!(tick == 2_200_000_000 && (tick..2_290_000_000).contains(&time), "{heard}");
+}

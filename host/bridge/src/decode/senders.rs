@@ -122,6 +122,8 @@ impl Senders {
                 }
                 return self.lose(time, motes, run);
             }
+            // A run stops at any moment, but a file that ends so may have been cut off.
+            Piece::Unfinished if self.port.baud.is_some() => return,
             Piece::Unfinished => {
                 return run.say(Severity::Note.notice(format!("{name} ends inside a frame")));
             }

@@ -11,7 +11,7 @@ const MAX_VOUCHERS: usize = 200_000;
 pub struct Voucher {
     pub time: u64,
     pub error: u64,
-    /// The host's time when it came.
+    /// The host's last tick before it came.
     pub arrival: u64,
     pub node: u16,
 }
