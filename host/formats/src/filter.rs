@@ -1,6 +1,6 @@
 //! Narrows what is shown to some nodes and some names.
 
-use motetrace_events::{Item, Kind, Node, Notice, Severity};
+use motetrace_events::{Item, Kind, Node, Notice, Origin, Severity};
 use regex::Regex;
 
 /// Lets through what matches any of its nodes and any of its names. An empty list matches all.
@@ -28,7 +28,13 @@ impl Filter {
         self.nodes.is_empty() || self.nodes.iter().any(|(wanted, _)| wanted == node)
     }
 
-    /// Whether to show an item. Gaps and boots pass any name, since they bear on every event.
+    /// Whether a name is among those asked for.
+    pub fn shows_name(&self, name: &str) -> bool {
+        self.names.is_empty() || self.names.iter().any(|(_, wanted, _)| wanted.is_match(name))
+    }
+
+    /// Whether to show an item. Gaps and boots pass any name, since they bear on every event. A row
+    /// of a wide table also has the names of its columns that are true.
     #[inline]
     pub fn shows(&mut self, item: &Item) -> bool {
         (self.nodes.is_empty() && self.names.is_empty()) || self.matches(item)
@@ -44,9 +50,12 @@ impl Filter {
             Kind::Gap(_) | Kind::Boot(_) => shown = true,
             Kind::Text(_) | Kind::Packet(_) => {}
             Kind::Event(event) => {
-                for (_, _, seen) in
-                    self.names.iter_mut().filter(|n| n.1.is_match(&event.point.name))
-                {
+                let is_named = |name: &Regex| {
+                    name.is_match(&event.point.name)
+                        || event.point.origin == Origin::Row
+                            && event.true_columns().any(|column| name.is_match(column))
+                };
+                for (_, _, seen) in self.names.iter_mut().filter(|it| is_named(&it.1)) {
                     (*seen, shown) = (true, true);
                 }
             }

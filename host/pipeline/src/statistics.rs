@@ -2,7 +2,7 @@
 
 use crate::mining::{start_of, text_of};
 use crate::{Bounds, Error, Replay, View};
-use motetrace_events::{Event, Item, Kind, Notice, Output, Point, Summary};
+use motetrace_events::{Notice, Output, Summary};
 use motetrace_formats::filter::Filter;
 use motetrace_stats::{Baseline, Flows, Lost, Points, Row};
 use motetrace_text::Limit;
@@ -47,10 +47,13 @@ impl View for Counter<'_, '_> {
 
     fn show(&mut self, output: &Output) -> io::Result<()> {
         let Statistics { filter, flows, tell } = &mut *self.statistics;
-        if let Output::Notice(notice) = output {
-            tell(News::Notice(notice))?;
+        match output {
+            Output::Notice(notice) => tell(News::Notice(notice))?,
+            // The filter notes what has matched. What it leaves out still has its share.
+            Output::Item(item) => _ = filter.shows(item),
+            _ => {}
         }
-        self.points.take(output, matches!(output, Output::Item(item) if filter.shows(item)));
+        self.points.take(output);
         flows.iter_mut().for_each(|flows| flows.take(output, &mut self.lost));
         self.tell_lost()
     }
@@ -63,7 +66,8 @@ impl Statistics<'_> {
         let summary = replay.run(&mut counter)?;
         counter.begin_input("");
         counter.tell_lost().map_err(Error::View)?;
-        Ok((counter.points.rows(), summary))
+        let rows = counter.points.rows();
+        Ok((self.wanted(rows), summary))
     }
 
     /// Reads what `stats` has printed, or else all of a run, as `replay` reads its own.
@@ -75,16 +79,13 @@ impl Statistics<'_> {
             let (inputs, bounds) = (vec![path.into()], Bounds::default());
             self.of(&Replay { inputs, bounds, ..replay.clone() })?.0
         } else {
-            let rows = Baseline::read(&name, &text_of(path, Limit::BASELINE)?)?.0;
-            rows.into_iter().filter(|row| self.shows(row)).collect()
+            self.wanted(Baseline::read(&name, &text_of(path, Limit::BASELINE)?)?.0)
         };
         if rows.is_empty() { Err(Baseline::lacking(&name).into()) } else { Ok(Baseline(rows)) }
     }
 
-    fn shows(&mut self, row: &Row) -> bool {
-        let point = Point { name: row.name.clone(), ..Point::default() }.into();
-        let kind = Kind::Event(Event { point, values: Vec::new(), boot: None, cycles: None });
-        let node = row.node.clone();
-        self.filter.shows(&Item { node, time: None, error: None, late: false, recovered: 0, kind })
+    fn wanted(&self, mut rows: Vec<Row>) -> Vec<Row> {
+        rows.retain(|row| self.filter.shows_node(&row.node) && self.filter.shows_name(&row.name));
+        rows
     }
 }

@@ -53,7 +53,6 @@ struct Moment {
 
 #[derive(Default)]
 struct Tally {
-    is_shown: bool,
     count: u64,
     events: u64,
     bytes: u64,
@@ -115,8 +114,8 @@ impl Points {
         (self.clocks, self.now) = Default::default();
     }
 
-    /// An item that is not shown gets no row, but still has its share.
-    pub fn take(&mut self, output: &Output, is_shown: bool) {
+    /// Takes the next output.
+    pub fn take(&mut self, output: &Output) {
         if let Output::Item(Item { time: Some(time), .. })
         | Output::Progress(Progress::Tick { released: time, .. }) = output
         {
@@ -131,17 +130,17 @@ impl Points {
             }
             Output::Item(item @ Item { kind: Kind::Event(event), .. }) => {
                 match event.point.origin {
-                    Origin::Row => event
-                        .true_columns()
-                        .for_each(|name| self.event(name, item, event, is_shown)),
-                    _ => self.event(&event.point.name, item, event, is_shown),
+                    Origin::Row => {
+                        event.true_columns().for_each(|name| self.event(name, item, event))
+                    }
+                    _ => self.event(&event.point.name, item, event),
                 }
             }
             _ => {}
         }
     }
 
-    fn event(&mut self, name: &str, item: &Item, event: &Event, is_shown: bool) {
+    fn event(&mut self, name: &str, item: &Item, event: &Event) {
         let Mote { era, is_by_radio, tallies } = self.motes.entry(item.node.clone()).or_default();
         *is_by_radio |= item.error > Some(CABLE_ERROR);
         let tally = match tallies.get_mut(name) {
@@ -149,7 +148,6 @@ impl Points {
             None => tallies.entry(name.into()).or_default(),
         };
         let is_exit = event.point.phase == Some(Phase::Exit);
-        tally.is_shown |= is_shown;
         tally.count += u64::from(!is_exit);
         tally.events += 1;
         tally.bytes += u64::from(event.point.record_bytes);
@@ -157,7 +155,7 @@ impl Points {
         if item.recovered > 0 {
             return;
         }
-        let ns = item.time.and_then(|time| time.as_nanos().try_into().ok());
+        let ns = item.time.map(nanos);
         let now = Moment { ns, cycles: event.cycles, era: *era };
         let (earlier, sums) = match is_exit {
             true => (tally.open.pop(), &mut tally.duration),
@@ -177,9 +175,9 @@ impl Points {
             let has_bytes = tallies.values().any(|tally| tally.bytes > 0);
             let weight = |tally: &Tally| if has_bytes { tally.bytes } else { tally.events };
             let all: u64 = tallies.values().map(weight).sum();
-            let mut shown = Vec::from_iter(tallies.iter().filter(|(_, tally)| tally.is_shown));
-            shown.sort_by_key(|(name, tally)| (std::cmp::Reverse(weight(tally)), *name));
-            rows.extend(shown.into_iter().map(|(name, tally)| Row {
+            let mut sorted = Vec::from_iter(tallies);
+            sorted.sort_by_key(|(name, tally)| (std::cmp::Reverse(weight(tally)), *name));
+            rows.extend(sorted.into_iter().map(|(name, tally)| Row {
                 node: node.clone(),
                 name: name.clone(),
                 count: tally.count,

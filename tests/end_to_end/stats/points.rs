@@ -41,6 +41,8 @@ fn no_period_is_measured_across_a_gap_or_between_nodes() {
 #[test]
 fn each_column_of_a_wide_table_is_a_name() {
     let rows = (0..8).map(|time| format!("{time},{},{}", time % 2 == 0, time % 4 == 0));
+    let only = of_table("time,p,q", rows.clone(), "--name q");
+    assert_eq!((only.column("point", "name"), &*only.err), (vec!["q".into()], ""));
     let outcome = of_table("time,p,q", rows, "");
     assert_eq!(
         (outcome.column("point", "name"), outcome.column("point", "count")),

@@ -84,7 +84,7 @@ fn count(outputs: &[Output]) {
     let mut flows = Flows::new(Flow { fields, sink: Node::Id(0), timeout, modulus: None });
     let (mut points, mut lost) = (Points::default(), Vec::new());
     for output in outputs {
-        points.take(output, true);
+        points.take(output);
         flows.take(output, &mut lost);
     }
     points.end_run();

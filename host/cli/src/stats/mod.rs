@@ -84,6 +84,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         "the baseline cannot come from standard input\n  help: save it to a file"
     );
     let (replay, format) = (decoding.replay(inputs, elfs, narrowing.bounds()), showing.format);
+    // Only the notices have any.
+    printer::has_colours(showing.color);
     let fields = Vec::from_iter(flow.iter().map(|field| field.trim().to_owned()));
     let (mut has_failed, mut has_lost) = (false, false);
     let mut tell = |news: News| match news {
@@ -167,11 +169,12 @@ fn finish(
     let (verdict, compared) = (comparison.verdict().name(), comparison.compared);
     (object["verdict"], object["compared"]) = (verdict.into(), compared.into());
     let text = match (compared, differences.len()) {
-        (0, 0) => format!("{verdict}: the baseline has no span and no regular period"),
-        (_, 0) => format!("{verdict}: none of the baseline's {compared} times has regressed"),
-        (_, count) => {
-            format!("{verdict}: {count} of the baseline's times have regressed or are missing")
-        }
+        (0, 0) => "the baseline has no span and no regular period".into(),
+        (_, 0) => format!("none of the baseline's {compared} times has regressed"),
+        (_, count) => format!("{count} of the baseline's times have regressed or are missing"),
     };
-    printer::row(format, &text, &object)
+    if format == OutputFormat::Text {
+        printer::row(format, &text, &object)?;
+    }
+    printer::row(format, &format!("verdict: {verdict}"), &object)
 }
