@@ -66,6 +66,6 @@ pub fn run(Arguments { folder, kind }: Arguments) -> anyhow::Result<ExitCode> {
 
 pub fn vendor(VendorArguments { folder, kind }: VendorArguments) -> anyhow::Result<ExitCode> {
     let advice = motetrace_project::vendor(&folder, &kind.board, kind.lang.map(Into::into))?;
-    std::io::stdout().write_all(advice.as_bytes())?;
+    std::io::stdout().write_all(advice.as_bytes()).map_err(motetrace_pipeline::Error::View)?;
     Ok(ExitCode::SUCCESS)
 }

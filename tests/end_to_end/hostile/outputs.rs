@@ -12,8 +12,18 @@ fn a_closed_pipe_ends_each_command_quietly() {
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
     let mut untried = Vec::from_iter(listed.filter_map(|line| line.split_whitespace().next()));
+    let mut mote = folder.start("sim sense.elf --pty --wait");
+    let capture = format!("capture {} --elf sense.elf", mote.port());
+    std::fs::create_dir(folder.path("mine")).unwrap();
     for line in [
         "help",
+        &capture,
+        "cut run.mcap -o part.mcap",
+        "new blink --board micaz --lang c",
+        "vendor mine --board micaz --lang c",
+        "sim sense.elf --pty",
+        "sim sense.elf --check a.medl",
+        "stats run.mcap --baseline run.mcap",
         "boards",
         "ports",
         "doctor",
@@ -51,8 +61,7 @@ fn a_closed_pipe_ends_each_command_quietly() {
         assert!(matches!(status.code(), Some(0 | 1 | 3)), "{line}: {status}, {errors}");
         assert!(!errors.contains("error") && !errors.contains("pipe"), "{line}: {errors}");
     }
-    // The first needs a port, and prints as `sim` does. The others print nothing there.
-    assert_eq!(untried, ["capture", "cut", "new", "vendor"]);
+    assert_eq!(untried, [""; 0]);
 }
 
 #[test]

@@ -4,11 +4,13 @@
 //! motetrace sim examples/recover/network.toml --duration 4.5s --probe reset_sensor --steer \
 //!     --check examples/recover/recover.medl -o capture-1.mcap
 //! motetrace sim sense.elf --duration 2.5s -o wire-1.mcap
+//! motetrace capture mqtt://127.0.0.1/lab --expect north,south --no-reconnect -o relayed-1.mcap
 //! motetrace replay NAME.mcap --format jsonl > NAME.jsonl
 //! ```
 //!
 //! `wire-1.wire` and `wire-1.table` are the port's bytes and the table in the second, which is not
-//! kept. `long/stored` has the cuts, with their checkpoints and the frames of a radio.
+//! kept. Each gateway of the third had one simulated mote on a pseudo-terminal.
+//! `long/stored` has the cuts, with their checkpoints and the frames of a radio.
 
 use crate::program::Folder;
 use motetrace_bridge::{Content, Decoder, Entry, Options, capture};
@@ -35,12 +37,13 @@ fn essence(jsonl: &[u8]) -> Vec<[Value; 10]> {
 #[test]
 fn a_capture_of_each_version_replays() {
     let folder = Folder::empty();
-    for version in 1..=capture::VERSION {
-        folder.write("run.mcap", stored(&format!("capture-{version}.mcap")));
+    let names = |version| ["capture", "relayed"].map(|kind| format!("{kind}-{version}"));
+    for name in (1..=capture::VERSION).flat_map(names) {
+        folder.write("run.mcap", stored(&format!("{name}.mcap")));
         let replay = folder.ok("replay run.mcap --format jsonl");
-        assert!(!replay.err.contains("warning"), "version {version}: {}", replay.err);
-        let then = stored(&format!("capture-{version}.jsonl"));
-        assert_eq!(essence(replay.out.as_bytes()), essence(&then), "version {version}");
+        assert!(!replay.err.contains("warning"), "{name}: {}", replay.err);
+        let then = stored(&format!("{name}.jsonl"));
+        assert_eq!(essence(replay.out.as_bytes()), essence(&then), "{name}");
     }
 }
 
