@@ -6,7 +6,7 @@ use std::time::Duration;
 pub type SourceId = u16;
 
 /// One thing that happened at the host. A capture is a sequence of these.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
     /// Since the run's start. In a simulation it is simulated time.
     pub time: Duration,
@@ -15,7 +15,7 @@ pub struct Entry {
 }
 
 /// What an entry holds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum Content {
     /// The run or one of its sources changed.
@@ -37,7 +37,7 @@ pub enum Content {
 }
 
 /// Bytes from a port of a gateway.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Relayed {
     /// The port.
     pub source: SourceId,
@@ -69,7 +69,7 @@ impl Relayed {
 }
 
 /// The entries that a capture stores as JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum Control {
@@ -104,6 +104,8 @@ pub enum Control {
     Continued,
     /// The first entry of a file that was cut from a run. Only the items in the window count.
     Cut(Window),
+    /// It follows that, if only the items of these nodes count.
+    Only { nodes: Vec<String> },
     /// Entries that the window does not need were left out. The next checkpoint stands for them.
     Skipped,
     /// Entries are missing here. The next checkpoint stands for them.
@@ -116,7 +118,7 @@ pub enum Control {
 }
 
 /// A port or a file.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Opened {
     /// Its number.
     pub source: SourceId,
@@ -138,7 +140,7 @@ impl Control {
 }
 
 /// A stretch of a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Window {
     /// The first moment in it.
     pub since: Option<Moment>,
@@ -147,7 +149,7 @@ pub struct Window {
 }
 
 /// An end of a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Moment {
     /// Nanoseconds since the run's start.
     #[serde(rename = "time_ns")]
@@ -158,7 +160,7 @@ pub enum Moment {
 }
 
 /// How to decode.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
     /// Without one, each source's is detected.
@@ -185,7 +187,7 @@ pub struct Options {
 }
 
 /// What a byte stream carries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     /// Our frames.

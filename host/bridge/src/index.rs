@@ -14,7 +14,7 @@ const SHORT_PAUSE_NS: u64 = 10_000_000_000;
 const LONG_STRETCH_NS: u64 = 60_000_000_000;
 
 /// It stands before each checkpoint and at the end of a file, and covers the run up to there.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Index {
     /// Each time that the host's clock was set.
@@ -24,7 +24,7 @@ pub struct Index {
 }
 
 /// A stretch of a run in which the decoder gave items of an earlier time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Overdue {
     /// When it gave the first.
     pub from_ns: u64,

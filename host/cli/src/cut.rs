@@ -1,7 +1,7 @@
 use crate::options::Decoding;
 use crate::printer::notice;
 use crate::window::Narrowing;
-use motetrace_events::Severity;
+use motetrace_events::{Node, Severity};
 use motetrace_pipeline::Cut;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Overwrite that file if it exists
     #[arg(long)]
     force: bool,
+    /// Keep only these nodes; a capture still holds the others' bytes, but shows nothing of them
+    #[arg(long = "node", value_name = "NODE", value_delimiter = ',')]
+    nodes: Vec<Node>,
     #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
@@ -30,9 +33,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { inputs, output, force, narrowing, decoding } = arguments;
+    let Arguments { inputs, output, force, nodes, narrowing, decoding } = arguments;
     let replay = decoding.replay(inputs, Vec::new(), narrowing.bounds());
-    let cut = Cut { replay, output, overwrite: force };
+    let cut = Cut { replay, nodes, output, overwrite: force };
     let size = cut.run(&mut |given| notice(&given), &*crate::stop_flag()?)?;
     let (name, size) = (cut.output.display(), indicatif::DecimalBytes(size));
     notice(&Severity::Note.notice(format!("wrote {name}, {size}")));

@@ -17,10 +17,12 @@ impl Filter {
             let parts: Vec<String> = name.trim().split('*').map(regex::escape).collect();
             Ok((name.clone(), Regex::new(&format!("^{}$", parts.join(".*")))?, false))
         });
-        Ok(Self {
-            nodes: nodes.iter().map(|node| (node.clone(), false)).collect(),
-            names: names.collect::<Result<_, regex::Error>>()?,
-        })
+        Ok(Self { names: names.collect::<Result<_, regex::Error>>()?, ..Self::of_nodes(nodes) })
+    }
+
+    /// One that lets all names through.
+    pub fn of_nodes(nodes: &[Node]) -> Self {
+        Self { nodes: nodes.iter().map(|node| (node.clone(), false)).collect(), names: Vec::new() }
     }
 
     /// Whether a node is among those asked for.

@@ -8,7 +8,7 @@ use crate::window::{self, Narrowing};
 use crate::{Bounds, Draft, Error, Replay, parts, run};
 use motetrace_bridge::capture::{self, Writer};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Options};
-use motetrace_events::{Notice, Severity};
+use motetrace_events::{Node, Notice, Severity};
 use motetrace_export::Format;
 use motetrace_formats::filter::Filter;
 use std::fs::File;
@@ -22,6 +22,8 @@ use std::time::Duration;
 pub struct Cut {
     /// A capture or its parts, or a log, and what to keep of it.
     pub replay: Replay,
+    /// The only ones to keep, if there are any.
+    pub nodes: Vec<Node>,
     /// The new file.
     pub output: PathBuf,
     /// Whether it may replace a file.
@@ -57,10 +59,10 @@ impl Cut {
         tell: &mut dyn FnMut(Notice),
         stop: &AtomicBool,
     ) -> Result<u64, export::Error> {
-        let Self { replay, output, overwrite } = self.clone();
+        let Self { replay, nodes, output, overwrite } = self.clone();
         let named = Format::of(&output).filter(|format| format.is_text());
         let (format, filter, scripts) =
-            (named.unwrap_or(Format::Jsonl), Filter::default(), Vec::new());
+            (named.unwrap_or(Format::Jsonl), Filter::of_nodes(&nodes), Vec::new());
         let export = Export { replay, filter, checker: None, scripts, format, output, overwrite };
         let exported =
             export.write(|_| Ok(vec![log]), tell, stop).map_err(|error| match error {
@@ -105,9 +107,13 @@ impl Cut {
         let (file, writer, time) = (draft.file(), None, Duration::ZERO);
         let (preamble, calendar) = Default::default();
         let mut copy = Copy { file, name: &name, preamble, calendar, writer, time, tell, stop };
-        match run.parts.len() == 1 && run.blanks.is_empty() && bounds.is_all() {
+        match run.parts.len() == 1
+            && run.blanks.is_empty()
+            && bounds.is_all()
+            && self.nodes.is_empty()
+        {
             true => copy.whole(&mut run)?,
-            false => copy.window(&mut run, bounds)?,
+            false => copy.window(&mut run, bounds, &self.nodes)?,
         }
         copy.finish()?;
         draft.keep(self.overwrite).map_err(|error| Error::Create(name, error))
@@ -189,7 +195,7 @@ impl Copy<'_> {
         Ok(())
     }
 
-    fn window(&mut self, run: &mut StoredRun, bounds: Bounds) -> Result<(), Error> {
+    fn window(&mut self, run: &mut StoredRun, bounds: Bounds, nodes: &[Node]) -> Result<(), Error> {
         let plan = run.plan(bounds, Duration::ZERO)?;
         let (start, narrowing) =
             (run.parts[0].start(), Narrowing::new(plan.window, plan.calendar.clone()));
@@ -199,7 +205,11 @@ impl Copy<'_> {
                 window::describe(&plan.calendar, start, last.time),
             ));
         }
-        self.preamble = [vec![Control::Cut(plan.window).at(start)], run.preamble()].concat();
+        // Whose bytes a port has shows only in decoding them, so the reader leaves the others out.
+        let nodes = Vec::from_iter(nodes.iter().map(Node::to_string));
+        let only = (!nodes.is_empty()).then_some(Control::Only { nodes });
+        let narrowed = [Control::Cut(plan.window)].into_iter().chain(only).map(|it| it.at(start));
+        self.preamble = narrowed.chain(run.preamble()).collect();
         self.calendar = narrowing.calendar;
         splice::read(run, &plan, self)?;
         self.take(Control::End.at(self.time))

@@ -92,6 +92,12 @@ pub enum Error {
     Sequences(#[from] motetrace_formats::sequences::Error),
     #[error("cannot read {0}: {1}")]
     Read(String, capture::Error),
+    #[error(
+        "{0} begins with over {max} MiB of ports, nodes and tables, the limit for a capture\n  \
+         help: see that motetrace has written it, or capture fewer nodes at a time",
+        max = crate::files::MAX_PREAMBLE_MIB
+    )]
+    LongPreamble(String),
     #[error("{0} is an ELF file\n  help: run it with `motetrace sim`, or pass it with --elf")]
     ElfAsInput(String),
     #[error(

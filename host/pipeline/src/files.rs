@@ -5,6 +5,7 @@ use flate2::read::MultiGzDecoder;
 use motetrace_bridge::capture::seek::{self, Found};
 use motetrace_bridge::capture::{self, Reader};
 use motetrace_bridge::{Content, Control, Entry};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -13,6 +14,8 @@ use std::time::Duration;
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B, 0x08];
 /// Enough to tell what a file is.
 const SNIFF_BYTES: u64 = 8;
+/// Of both its copies. Those of 10,000 simulated nodes take a seventh of this.
+pub const MAX_PREAMBLE_MIB: u64 = 32;
 
 pub type Stream = Box<dyn Read>;
 pub type Entries = Box<dyn Iterator<Item = Result<Entry, capture::Error>>>;
@@ -99,12 +102,18 @@ pub struct CaptureFile {
 
 /// Whether an entry is of a kind that a file begins with.
 pub fn is_introductory(entry: &Entry) -> bool {
-    use Control::{Cut, Node, Opened, Part, Probe, Run};
+    use Control::{Cut, Node, Only, Opened, Part, Probe, Run};
     matches!(
         entry.content,
         Content::Table { .. }
             | Content::Control(
-                Part { .. } | Cut(_) | Run { .. } | Opened(_) | Node { .. } | Probe(_)
+                Part { .. }
+                    | Cut(_)
+                    | Only { .. }
+                    | Run { .. }
+                    | Opened(_)
+                    | Node { .. }
+                    | Probe(_)
             )
     )
 }
@@ -112,17 +121,20 @@ pub fn is_introductory(entry: &Entry) -> bool {
 impl CaptureFile {
     pub fn new(file: Named, content: Unpacked) -> Result<Self, Error> {
         let mut reader = Reader::new(content.stream).map_err(|error| file.unreadable(error))?;
-        let (mut preamble, mut read) = (Vec::new(), Vec::new());
-        for entry in &mut reader {
-            let entry = read.push_mut(entry.map_err(|error| file.unreadable(error))?);
-            if is_introductory(entry) {
-                preamble.extend((!preamble.contains(entry)).then(|| entry.clone()));
+        let (mut preamble, mut seen, mut read) = (Vec::new(), HashSet::new(), Vec::new());
+        let is_pipe = file.is_pipe();
+        while let Some(entry) = reader.next().transpose().map_err(|error| file.unreadable(error))? {
+            read.extend(is_pipe.then(|| entry.clone()));
+            if is_introductory(&entry) {
+                if reader.unpacked_bytes() > MAX_PREAMBLE_MIB << 20 {
+                    return Err(Error::LongPreamble(file.name));
+                }
+                preamble.extend(seen.insert(entry.clone()).then_some(entry));
             } else if !matches!(entry.content, Content::Hole { .. }) {
                 break;
             }
         }
-        let rest =
-            file.is_pipe().then(|| Box::new(read.into_iter().map(Ok).chain(reader)) as Entries);
+        let rest = is_pipe.then(|| Box::new(read.into_iter().map(Ok).chain(reader)) as Entries);
         Ok(Self { file, preamble, is_gzipped: content.is_gzipped, rest })
     }
 

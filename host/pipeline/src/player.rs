@@ -39,7 +39,9 @@ impl Screen<'_> {
         let mut beginning = Beginning { is_log: true, midway: true, ..Beginning::default() };
         for entry in preamble {
             match &entry.content {
-                Content::Control(Control::Cut(_)) => self.narrowing.follow(entry),
+                Content::Control(Control::Cut(_) | Control::Only { .. }) => {
+                    self.narrowing.follow(entry)
+                }
                 Content::Control(Control::Opened(opened)) if beginning.is_log => {
                     beginning.name.clone_from(&opened.name)
                 }
@@ -61,6 +63,12 @@ impl Screen<'_> {
             }
             Output::Item(item) => {
                 self.untimed += u64::from(item.time.is_none());
+                return Ok(());
+            }
+            Output::Fact(Fact::Node { node, .. })
+            | Output::Progress(Progress::Heard { node, .. } | Progress::Reset { node, .. })
+                if !self.narrowing.has_node(node) =>
+            {
                 return Ok(());
             }
             // For a back end, the run ends with the window.

@@ -1,8 +1,9 @@
-//! The stretch of a run that is wanted, and which items lie in it.
+//! The stretch and the nodes of a run that are wanted, and which items those have.
 
 use crate::{Bound, Error};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Moment, Step, Window};
-use motetrace_events::{Item, Kind, nanos};
+use motetrace_events::{Item, Kind, Node, nanos};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
@@ -63,10 +64,21 @@ impl Bounds {
 /// What lies in each of some windows: the one that was asked for, and those that a file was cut to.
 #[derive(Default)]
 pub struct Narrowing {
-    windows: Vec<Window>,
+    /// What they have in common, by the ends that count from the run's start and by those in UTC.
+    offsets: Ends,
+    dates: Ends,
+    /// If a file was cut to some.
+    nodes: Option<BTreeSet<Node>>,
     pub calendar: Calendar,
     /// In the run's time. A clock that is set back shows some times twice, so there may be several.
     pub spans: Vec<Range<Duration>>,
+}
+
+/// In nanoseconds.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Ends {
+    since: Option<u64>,
+    until: Option<u64>,
 }
 
 impl Narrowing {
@@ -77,20 +89,43 @@ impl Narrowing {
     }
 
     pub fn is_all(&self) -> bool {
-        self.windows.is_empty()
+        self.has_all_times() && self.nodes.is_none()
+    }
+
+    fn has_all_times(&self) -> bool {
+        [self.offsets, self.dates] == [Ends::default(); 2]
+    }
+
+    pub fn has_node(&self, node: &Node) -> bool {
+        self.nodes.as_ref().is_none_or(|nodes| nodes.contains(node))
     }
 
     pub fn follow(&mut self, entry: &Entry) {
         if let Content::Control(Control::Cut(window)) = entry.content {
             self.add(window);
+        } else if let Content::Control(Control::Only { nodes }) = &entry.content {
+            let nodes = nodes.iter().flat_map(|node| node.parse());
+            self.nodes = Some(nodes.filter(|node| self.has_node(node)).collect());
         } else if self.calendar.follow(entry) {
             self.place();
         }
     }
 
     fn add(&mut self, window: Window) {
-        self.windows.extend((window != Window::default()).then_some(window));
+        if let Some((ends, ns)) = window.since.map(|since| self.ends_for(since)) {
+            ends.since = ends.since.max(Some(ns));
+        }
+        if let Some((ends, ns)) = window.until.map(|until| self.ends_for(until)) {
+            ends.until = Some(ends.until.map_or(ns, |until| until.min(ns)));
+        }
         self.place();
+    }
+
+    fn ends_for(&mut self, moment: Moment) -> (&mut Ends, u64) {
+        match moment {
+            Moment::Offset(ns) => (&mut self.offsets, ns),
+            Moment::Utc(ns) => (&mut self.dates, ns),
+        }
     }
 
     fn place(&mut self) {
@@ -99,12 +134,9 @@ impl Narrowing {
         let ends = settings.iter().skip(1).map(|next| next.time_ns).chain([u64::MAX]);
         self.spans.clear();
         for (setting, end) in settings.iter().zip(ends) {
-            let offset = |moment| match moment {
-                Moment::Offset(ns) => ns,
-                Moment::Utc(ns) => u64::saturating_sub(ns, setting.start_utc_ns),
-            };
-            let since = self.windows.iter().filter_map(|window| window.since.map(offset));
-            let until = self.windows.iter().filter_map(|window| window.until.map(offset));
+            let offset = |utc_ns: u64| utc_ns.saturating_sub(setting.start_utc_ns);
+            let since = self.offsets.since.into_iter().chain(self.dates.since.map(offset));
+            let until = self.offsets.until.into_iter().chain(self.dates.until.map(offset));
             let span = [since.fold(setting.time_ns, u64::max), until.fold(end, u64::min)];
             let [since, until] = span.map(Duration::from_nanos);
             if since < until {
@@ -122,7 +154,8 @@ impl Narrowing {
     /// A gap counts if any of it is in the window.
     pub fn shows(&self, item: &Item) -> bool {
         let until = if let Kind::Gap(gap) = &item.kind { gap.until } else { None };
-        self.is_all() || item.time.is_some_and(|time| self.touches(time, until.unwrap_or(time)))
+        let is_within = |time| self.touches(time, until.unwrap_or(time));
+        self.has_node(&item.node) && (self.has_all_times() || item.time.is_some_and(is_within))
     }
 }
 

@@ -102,6 +102,25 @@ fn frames_of_ever_new_nodes_wait_for_their_hellos_in_a_shared_room() {
 }
 
 #[test]
+fn a_long_preamble_is_read_and_an_endless_one_refused() {
+    use motetrace_bridge::{Content, Control, Entry, Moment, Window, capture::Writer};
+    let (folder, time) = (Folder::empty(), std::time::Duration::ZERO);
+    let save = |name: &str, preamble: Vec<Entry>| {
+        let file = std::fs::File::create(folder.path(name)).unwrap();
+        let mut writer = Writer::new(file, &preamble).unwrap();
+        writer.write(&Control::End.at(time)).unwrap();
+        writer.finish().unwrap();
+    };
+    let cut = |ns| Control::Cut(Window { since: Some(Moment::Offset(ns)), until: None }).at(time);
+    save("long.mcap", (0..100_000).map(cut).collect());
+    let long = capped(&folder, 300, "replay long.mcap");
+    assert_eq!(long.status, Some(0), "{long:?}");
+    let table = |n| Content::Table { name: "a".into(), bytes: vec![n; 1 << 20] };
+    save("endless.mcap", (0..40).map(|n| Entry { time, content: table(n) }).collect());
+    refuses(&folder, 300, "replay endless.mcap", "begins with over 32 MiB");
+}
+
+#[test]
 fn an_elf_file_whose_segments_or_names_all_share_their_bytes_is_refused() {
     let folder = Folder::new();
     let elf = folder.read("sense.elf");

@@ -103,3 +103,26 @@ fn a_capture_whose_first_bytes_are_damaged_is_not_taken_for_a_log() {
     let part = folder.ok("replay part.mcap --format jsonl");
     assert_same(&items(&part.out), &within(&live, 190.0, 240.0), "part.mcap");
 }
+
+#[test]
+fn a_cut_to_some_nodes_replays_and_is_checked_as_if_there_were_no_others() {
+    let folder = Folder::new();
+    folder.write("a.toml", "image = 'sense.elf'\nnode = [{ id = 1 }, { id = 2 }, { id = 3 }]");
+    folder.write("a.medl", "alarm a[i] = verdict[i];");
+    folder.ok("sim a.toml --duration 3s -o run.mcap");
+    folder.ok("export run.mcap -o run.jsonl");
+    for kind in ["mcap", "jsonl"] {
+        folder.ok(&format!("cut run.{kind} --node 1,2 -o two.{kind}"));
+        folder.ok(&format!("cut two.{kind} --node 2,3 --since 1.5s -o one.{kind}"));
+        for (cut, narrowing) in [("two", "--node 1,2"), ("one", "--node 2 --since 1.5s")] {
+            for (command, row) in [("replay", "event"), ("check a.medl", "alarm")] {
+                let [found, expected] =
+                    [format!("{cut}.{kind}"), format!("run.{kind} {narrowing}")]
+                        .map(|input| folder.run(&format!("{command} {input} --format jsonl")));
+                assert!(!expected.rows(row).is_empty());
+                assert_eq!(found.rows(row), expected.rows(row), "{command} {cut}.{kind}");
+                assert_eq!(found.summary()["nodes"], expected.summary()["nodes"]);
+            }
+        }
+    }
+}

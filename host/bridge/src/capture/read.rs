@@ -41,6 +41,7 @@ pub struct Reader<R> {
     /// The number that the next message must have, if that is known.
     sequence: Option<u32>,
     entries: VecDeque<Entry>,
+    unpacked: u64,
 }
 
 impl<R: Read> Reader<R> {
@@ -64,12 +65,17 @@ impl<R: Read> Reader<R> {
     /// Reads on from any byte of a capture. `offset` is that at which `input` stands.
     pub fn within(input: R, offset: u64) -> Self {
         let (buffer, entries, chunk) = (Vec::new(), VecDeque::new(), offset..offset);
-        Self { input, buffer, used: 0, offset, chunk, sequence: None, entries }
+        Self { input, buffer, used: 0, offset, chunk, sequence: None, entries, unpacked: 0 }
     }
 
     /// Where the chunk with the latest entry starts.
     pub fn chunk_offset(&self) -> u64 {
         self.chunk.start
+    }
+
+    /// The size of the chunks so far, up to that with the latest entry, after unpacking.
+    pub fn unpacked_bytes(&self) -> u64 {
+        self.unpacked
     }
 
     fn rest(&self) -> &[u8] {
@@ -164,6 +170,7 @@ impl<R: Read> Iterator for Reader<R> {
                 Ok(chunk) => {
                     let (records, place) = chunk?;
                     self.take_in(&records);
+                    self.unpacked += records.len() as u64;
                     self.chunk = place;
                 }
                 Err(error) => return Some(Err(error)),

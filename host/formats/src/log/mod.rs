@@ -40,7 +40,7 @@ pub const DEFAULT_CLOCK_HZ: u32 = 7_372_800;
 pub const MAX_CLOCK_HZ: u32 = 1_000_000_000;
 
 /// A kind of log.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
     /// What Avrora's monitors print.
     Avrora,
@@ -53,7 +53,7 @@ pub enum Format {
 }
 
 /// What has collected the motes' lines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Testbed {
     /// FIT IoT-LAB's `serial_aggregator`.
     IotLab,
