@@ -64,15 +64,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
+    let loaded = checking.load(check)?;
     crate::tui::check(arguments.tui)?;
-    let options = arguments.live.forwarding.adapt(arguments.decoding.live_options()?);
+    let options = forwarding.adapt(arguments.decoding.live_options()?);
     let reset = match (arguments.reset, arguments.no_reset) {
         (true, _) => Reset::Force,
         (_, true) => Reset::Avoid,
         _ => Reset::Usual,
     };
     let Arguments { ports, elfs, baud, least_delay, duration, saving, showing, .. } = arguments;
-    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let for_ports = [
         ("--baud", baud.is_some()),
         ("--least-delay", least_delay.is_some()),
@@ -88,10 +89,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
     let watch = mining.load()?;
     let pace = checking::Pace::Running { is_watched: true, steer };
-    let mut check = checking
-        .begin(checking.load(check)?, pace)?
-        .watching(watch)
-        .forwarding(forwarding.open(Patience::None)?);
+    let mut check = loaded.begin(pace).watching(watch).forwarding(forwarding.open(Patience::None)?);
     let named_by_time =
         || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
     let capture = Capture {

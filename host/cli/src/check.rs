@@ -1,5 +1,5 @@
 use crate::checking::{Checking, Pace};
-use crate::options::{Decoding, Showing};
+use crate::options::{Decoding, Showing, Stored};
 use crate::printer::Printer;
 use crate::reporting::Reporting;
 use crate::window::Narrowing;
@@ -9,7 +9,8 @@ use std::process::ExitCode;
 
 /// Check a capture or a log against a MEDL script
 ///
-/// The exit status is 0 if the script holds, 1 if it is violated, and 3 if the trace cannot tell.
+/// Each run is checked afresh. The exit status is 0 if the script holds,
+/// 1 if it is violated, and 3 if the trace cannot tell.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motetrace check surge.medl run.mcap --junit report.xml")]
 #[command(mut_arg("nodes", |nodes| nodes.help("Check only these nodes")))]
@@ -18,12 +19,8 @@ pub struct Arguments {
     /// The script
     #[arg(value_name = "SPEC")]
     check: PathBuf,
-    /// Files, gzipped or not, or - for standard input; each run is checked afresh
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
-    /// Firmware whose table the input does not hold
-    #[arg(long = "elf", value_name = "ELF")]
-    elfs: Vec<PathBuf>,
+    #[command(flatten)]
+    stored: Stored,
     #[command(flatten)]
     checking: Checking,
     #[command(flatten)]
@@ -37,17 +34,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { check, inputs, elfs, checking, reporting, narrowing, showing, decoding } =
-        arguments;
+    let Arguments { check, stored, checking, reporting, narrowing, showing, decoding } = arguments;
+    let loaded = checking.load(Some(check))?;
     let mut printer = Printer::new(&showing)?;
     printer.hush(true);
-    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
+    let replay = stored.replay(&narrowing, &decoding);
     // Here `--name` only adds to what is printed, so the page has all names.
-    let recorder =
-        reporting.open(&replay, Filter::new(&showing.nodes, &[])?, &checking.files(&check))?;
-    let script = checking.load(Some(check))?;
-    let mut check =
-        checking.begin(script, Pace::Stored { nodes: showing.nodes })?.reporting(recorder);
+    let recorder = reporting.open(&replay, Filter::of_nodes(&showing.nodes), &loaded.files)?;
+    let mut check = loaded.begin(Pace::Stored { nodes: showing.nodes }).reporting(recorder);
     let summary = check.around(&mut printer, |view| replay.run(view));
     check.finish(printer, summary)
 }

@@ -1,20 +1,18 @@
 //! What the subcommands that check a run share.
 
-use crate::printer::{Printer, is_closed, notice};
-use anyhow::ensure;
+use crate::printer::{Printer, is_closed, notice, status};
 use motetrace_check::{Checker, Script, Settings};
 use motetrace_events::{Node, Summary, Verdict};
-use motetrace_formats::junit;
 use motetrace_mine::Watch;
 use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::report::{Recorder, Results};
-use motetrace_pipeline::{BackEnd, BackEnds, Draft, Error, Onlooker, Specification, Through, View};
-use std::path::{Path, PathBuf};
+use motetrace_pipeline::{BackEnd, BackEnds, Error, JunitFile, Onlooker, Specification, View};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
-pub struct Scripting {
+struct Scripting {
     /// What the script's events are in the firmware [default: the .pedl file beside the script]
     #[arg(long, value_name = "FILE", requires = "check")]
     pedl: Option<PathBuf>,
@@ -26,7 +24,7 @@ pub struct Scripting {
     constants: Vec<String>,
     /// Let a property hold that the run has never put to the test
     #[arg(long, requires = "check")]
-    pub allow_unexercised: bool,
+    allow_unexercised: bool,
 }
 
 #[derive(clap::Args)]
@@ -40,6 +38,17 @@ pub struct Checking {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", requires = "check")]
     junit: Option<PathBuf>,
+}
+
+/// For a subcommand that writes a run to a file.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Checking")]
+pub struct Alarms {
+    /// Add the alarms of a MEDL script; the exit status is then its verdict
+    #[arg(long, value_name = "SPEC")]
+    check: Option<PathBuf>,
+    #[command(flatten)]
+    scripting: Scripting,
 }
 
 /// For a run that is under way.
@@ -75,79 +84,63 @@ pub enum Pace {
 #[derive(Default)]
 pub struct Check {
     back_ends: BackEnds,
-    /// It is made first, so that a wrong path does not show only after the run.
-    junit: Option<(Draft, PathBuf)>,
+    junit: Option<JunitFile>,
     /// Of `--report`.
     recorder: Option<Recorder>,
 }
 
-fn unwritable(path: &Path, cause: &std::io::Error) -> String {
-    format!(
-        "cannot write {}: {}\n  help: give --junit a file in a folder that you may write to",
-        path.display(),
-        cause.to_string().split(" at path").next().unwrap_or_default()
-    )
-}
-
-fn draft(path: &Path) -> anyhow::Result<(Draft, PathBuf)> {
-    // Reading a pipe would wait for what we are yet to write.
-    let holds_other = path.is_file()
-        && std::fs::File::open(path).is_ok_and(|mut file| {
-            let mut first = [b'<'];
-            std::io::Read::read(&mut file, &mut first).is_err() || first != [b'<']
-        });
-    ensure!(
-        !holds_other,
-        "{} is there, and is no XML file\n  help: give --junit another name",
-        path.display()
-    );
-    Ok((Draft::of(path).map_err(|cause| anyhow::anyhow!(unwritable(path, &cause)))?, path.into()))
+/// The script, if there is one, before its run is known.
+pub struct Loaded {
+    pub script: Option<Script>,
+    /// Those that may have been read for it.
+    pub files: Vec<PathBuf>,
+    settings: Settings,
+    junit: Option<JunitFile>,
 }
 
 impl Scripting {
-    /// The files that loading this script may read.
-    pub fn files(&self, medl: &Path) -> Vec<PathBuf> {
-        let beside =
-            |given: &Option<PathBuf>, kind| given.clone().unwrap_or(medl.with_extension(kind));
-        vec![medl.into(), beside(&self.pedl, "pedl"), beside(&self.sadl, "sadl")]
-    }
-
-    pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
-        let (pedl, sadl, constants) =
-            (self.pedl.clone(), self.sadl.clone(), self.constants.clone());
-        let script =
-            medl.map(|medl| Specification { medl, pedl, sadl, constants }.load()).transpose()?;
+    fn load(self, medl: Option<PathBuf>) -> Result<Loaded, Error> {
+        let Self { pedl, sadl, constants, allow_unexercised } = self;
+        let specification = medl.map(|medl| Specification { medl, pedl, sadl, constants });
+        let script = specification.as_ref().map(Specification::load).transpose()?;
         script.iter().flat_map(Script::warnings).for_each(|warning| notice(&warning));
-        Ok(script)
+        let files = specification.iter().flat_map(Specification::files).collect();
+        let settings = Settings { allow_unexercised, ..Settings::default() };
+        Ok(Loaded { script, files, settings, junit: None })
+    }
+}
+
+impl Alarms {
+    pub fn load(self) -> Result<Loaded, Error> {
+        self.scripting.load(self.check)
     }
 }
 
 impl Checking {
-    /// The files that loading this script may read.
-    pub fn files(&self, medl: &Path) -> Vec<PathBuf> {
-        self.scripting.files(medl)
+    /// This must come before all else that can fail, or a CI would show an earlier check's results.
+    pub fn load(self, medl: Option<PathBuf>) -> Result<Loaded, Error> {
+        let junit = self.junit.zip(medl.as_ref()).map(|(path, medl)| JunitFile::begin(&path, medl));
+        let mut loaded = Loaded { junit: junit.transpose()?, ..self.scripting.load(medl)? };
+        loaded.settings.fail_fast = self.fail_fast;
+        Ok(loaded)
     }
+}
 
-    pub fn load(&self, medl: Option<PathBuf>) -> Result<Option<Script>, Error> {
-        self.scripting.load(medl)
-    }
-
-    pub fn begin(&self, script: Option<Script>, pace: Pace) -> anyhow::Result<Check> {
-        let (fail_fast, allow_unexercised) = (self.fail_fast, self.scripting.allow_unexercised);
-        let usual = Settings { fail_fast, allow_unexercised, ..Settings::default() };
+impl Loaded {
+    pub fn back_ends(self, pace: Pace) -> BackEnds {
+        let usual = self.settings;
         let settings = match pace {
             Pace::Stored { nodes } => Settings { nodes, ..usual },
             Pace::Running { is_watched, steer } => {
                 Settings { is_prompt: is_watched || steer, will_steer: steer, ..usual }
             }
         };
-        let checker = script.map(|script| Checker::new(script, settings));
-        let back_ends = BackEnds { checker, ..BackEnds::default() };
-        Ok(Check {
-            back_ends,
-            junit: self.junit.as_deref().map(draft).transpose()?,
-            recorder: None,
-        })
+        let checker = self.script.map(|script| Checker::new(script, settings));
+        BackEnds { checker, ..BackEnds::default() }
+    }
+
+    pub fn begin(mut self, pace: Pace) -> Check {
+        Check { junit: self.junit.take(), back_ends: self.back_ends(pace), recorder: None }
     }
 }
 
@@ -173,13 +166,9 @@ impl Check {
 
     /// Runs something whose view waits for the back ends.
     pub fn around<T>(&mut self, printer: &mut Printer, run: impl FnOnce(&mut dyn View) -> T) -> T {
-        let view: &mut dyn View = match &mut self.recorder {
-            Some(recorder) => &mut recorder.beside(printer),
-            None => printer,
-        };
-        match self.back_ends.any() {
-            Some(back_end) => run(&mut Through::new(back_end, view)),
-            None => run(view),
+        match &mut self.recorder {
+            Some(recorder) => self.back_ends.around(&mut recorder.beside(printer), run),
+            None => self.back_ends.around(printer, run),
         }
     }
 
@@ -196,46 +185,34 @@ impl Check {
             found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
             Ok(summary)
         });
-        let Some(mut checker) = self.back_ends.checker.take() else {
+        if self.back_ends.checker.is_none() {
             return Ok(printer.finish(run?, None)?);
-        };
-        let outcome =
-            run.map_err(Into::into).and_then(|summary| self.report(&mut checker, printer, summary));
-        match outcome.as_ref().map_err(anyhow::Error::downcast_ref) {
-            Err(Some(error)) if is_closed(error) => {
-                Ok(crate::printer::status(if checker.is_violated() {
-                    Verdict::Violated
-                } else {
-                    Verdict::Inconclusive
-                }))
+        }
+        match run.and_then(|summary| self.report(printer, summary)) {
+            Err(error) if is_closed(&error) => {
+                let is_violated = self.back_ends.checker.is_some_and(|it| it.is_violated());
+                Ok(status(if is_violated { Verdict::Violated } else { Verdict::Inconclusive }))
             }
-            _ => outcome,
+            outcome => Ok(outcome?),
         }
     }
 
-    fn report(
-        self,
-        checker: &mut Checker,
-        mut printer: Printer,
-        summary: Summary,
-    ) -> anyhow::Result<ExitCode> {
-        let mut found = Vec::new();
-        let report = checker.finish(&mut found);
-        found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
+    fn report(&mut self, mut printer: Printer, summary: Summary) -> Result<ExitCode, Error> {
+        let report = match &mut self.recorder {
+            Some(recorder) => self.back_ends.end_check(&mut recorder.beside(&mut printer))?,
+            None => self.back_ends.end_check(&mut printer)?,
+        };
         let Some(report) = report else {
             printer.pause().map_err(Error::View)?;
             return Ok(crate::FAILED.into());
         };
+        let has_failed = printer.has_failed();
         let status = printer.finish(summary.clone(), Some(&report));
-        if let Some((draft, path)) = self.junit {
-            let written = draft.replace(|mut file| junit::write(&mut file, &report));
-            written.map_err(|cause| anyhow::anyhow!(unwritable(&path, &cause)))?;
-        }
-        if let Some(mut recorder) = self.recorder {
-            found.iter().for_each(|output| recorder.take(output));
+        self.junit.take().map_or(Ok(()), |junit| junit.finish(&report, has_failed))?;
+        if let Some(recorder) = self.recorder.take() {
             let results = Results { summary: &summary, check: Some(&report), mining: None };
             crate::reporting::write(recorder, results)?;
         }
-        Ok(status?)
+        status
     }
 }

@@ -1,15 +1,12 @@
-use crate::checking::Scripting;
-use crate::options::Decoding;
-use crate::printer::{notice, status};
+use crate::checking::{Alarms, Pace};
+use crate::options::{Choosing, Decoding, Stored};
+use crate::printer::{is_closed, notice, status};
 use crate::window::Narrowing;
 use anyhow::Context;
-use motetrace_check::{Checker, Settings};
-use motetrace_events::{Node, Report, Severity, Verdict};
+use motetrace_events::{Report, Severity, Verdict};
 use motetrace_export::Format;
-use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::counted;
-use motetrace_pipeline::Error;
-use motetrace_pipeline::export::{self, Export, Exported};
+use motetrace_pipeline::export::{Export, Exported};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -17,9 +14,8 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motetrace export run.mcap --check surge.medl -o run.pftrace")]
 pub struct Arguments {
-    /// Files, gzipped or not, or - for standard input; a long run's name stands for all its parts
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    stored: Stored,
     /// The file to write (.pftrace, .csv, .jsonl or .parquet), or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -29,31 +25,14 @@ pub struct Arguments {
     /// Overwrite that file if it exists
     #[arg(long)]
     force: bool,
-    /// Firmware whose table the input does not hold
-    #[arg(long = "elf", value_name = "ELF")]
-    elfs: Vec<PathBuf>,
-    /// Export and check only these nodes
-    #[arg(long = "node", value_name = "NODE", value_delimiter = ',')]
-    nodes: Vec<Node>,
-    /// Export only events with these names, in which * stands for anything; gaps, boots and alarms stay
-    #[arg(long = "name", value_name = "NAME", value_delimiter = ',')]
-    names: Vec<String>,
+    #[command(flatten)]
+    choosing: Choosing,
     #[command(flatten)]
     alarms: Alarms,
     #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
     decoding: Decoding,
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Checking")]
-struct Alarms {
-    /// Also export the alarms of a MEDL script; the exit status is then its verdict
-    #[arg(long, value_name = "SPEC")]
-    check: Option<PathBuf>,
-    #[command(flatten)]
-    scripting: Scripting,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -80,30 +59,19 @@ fn format(asked: Option<To>, output: &Path) -> anyhow::Result<Format> {
     })
 }
 
-impl Alarms {
-    /// The checker, and the files that it may have read.
-    fn load(self, nodes: Vec<Node>) -> Result<(Option<Checker>, Vec<PathBuf>), Error> {
-        let Self { check, scripting } = self;
-        let files = check.as_deref().map(|medl| scripting.files(medl)).unwrap_or_default();
-        let allow_unexercised = scripting.allow_unexercised;
-        let settings = Settings { nodes, allow_unexercised, ..Settings::default() };
-        Ok((scripting.load(check)?.map(|script| Checker::new(script, settings)), files))
-    }
-}
-
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { inputs, output, force, elfs, nodes, names, narrowing, decoding, .. } =
-        arguments;
-    let (format, filter) = (format(arguments.format, &output)?, Filter::new(&nodes, &names)?);
-    let (checker, scripts) = arguments.alarms.load(nodes)?;
-    let replay = decoding.replay(inputs, elfs, narrowing.bounds());
-    let (name, is_checked) = (output.display().to_string(), checker.is_some());
-    let export = Export { replay, filter, checker, scripts, format, output, overwrite: force };
+    let Arguments { stored, output, force, choosing, narrowing, decoding, .. } = arguments;
+    let (format, filter) = (format(arguments.format, &output)?, choosing.filter()?);
+    let loaded = arguments.alarms.load()?;
+    let scripts = loaded.files.clone();
+    let back_ends = loaded.back_ends(Pace::Stored { nodes: choosing.nodes });
+    let replay = stored.replay(&narrowing, &decoding);
+    let (name, is_checked) = (output.display().to_string(), back_ends.checker.is_some());
+    let export = Export { replay, filter, back_ends, scripts, format, output, overwrite: force };
     match export.run(&mut |given| notice(&given), &*crate::stop_flag()?) {
         Ok(exported) => Ok(conclude(&name, &exported)),
         // If the output is closed, the check has not passed.
-        Err(export::Error::Run(Error::View(_))) if is_checked => Ok(status(Verdict::Inconclusive)),
-        Err(export::Error::Run(error)) => Err(error.into()),
+        Err(error) if is_checked && is_closed(&error) => Ok(status(Verdict::Inconclusive)),
         Err(error) => Err(error.into()),
     }
 }

@@ -1,14 +1,49 @@
 //! The options that several subcommands share.
 
+use crate::window::Narrowing;
 use clap::{Args, ColorChoice, ValueEnum};
 use motetrace_bridge::{Format, Options};
 use motetrace_events::{Node, nanos};
+use motetrace_formats::filter::Filter;
 use motetrace_formats::log;
 use motetrace_formats::patterns::Pattern;
 use motetrace_formats::tinyos::Layout;
 use motetrace_pipeline::{Bounds, Replay};
 use std::path::PathBuf;
 use std::time::Duration;
+
+#[derive(Args)]
+pub struct Stored {
+    /// Files, gzipped or not, or - for standard input; a long run's name stands for all its parts
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Firmware whose table the input does not hold
+    #[arg(long = "elf", value_name = "ELF")]
+    elfs: Vec<PathBuf>,
+}
+
+impl Stored {
+    pub fn replay(self, narrowing: &Narrowing, decoding: &Decoding) -> Replay {
+        decoding.replay(self.inputs, self.elfs, narrowing.bounds())
+    }
+}
+
+/// For a subcommand that writes a run to a file.
+#[derive(Args)]
+pub struct Choosing {
+    /// Write and examine only these nodes
+    #[arg(long = "node", value_name = "NODE", value_delimiter = ',')]
+    pub nodes: Vec<Node>,
+    /// Write only events with these names, in which * stands for anything; gaps, boots and alarms stay
+    #[arg(long = "name", value_name = "NAME", value_delimiter = ',')]
+    names: Vec<String>,
+}
+
+impl Choosing {
+    pub fn filter(&self) -> anyhow::Result<Filter> {
+        Ok(Filter::new(&self.nodes, &self.names)?)
+    }
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Showing")]

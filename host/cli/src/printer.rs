@@ -113,7 +113,12 @@ impl Printer {
         report.map_or(Ok(()), |report| listing.report(output, report))
     }
 
-    /// Prints the summary. The run has failed if any notice was an error.
+    /// Whether any notice was an error.
+    pub fn has_failed(&self) -> bool {
+        self.failed
+    }
+
+    /// Prints the summary, and gives the exit status.
     pub fn finish(
         mut self,
         mut summary: Summary,

@@ -1,22 +1,17 @@
 use crate::checking::Check;
 use crate::forwarding::{Forwarding, Patience};
-use crate::options::{Decoding, Showing};
+use crate::options::{Decoding, Showing, Stored};
 use crate::printer::Printer;
 use crate::window::Narrowing;
 use motetrace_pipeline::Paced;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 /// Show a capture, a log, a CSV or JSONL file, or the bytes that another tool saved from a port
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motetrace replay run.mcap --node 4 --name 'radio_*'")]
 pub struct Arguments {
-    /// Files, gzipped or not, or - for standard input; a long run's name stands for all its parts
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
-    /// Firmware whose table the input does not hold
-    #[arg(long = "elf", value_name = "ELF")]
-    elfs: Vec<PathBuf>,
+    #[command(flatten)]
+    stored: Stored,
     /// Play at the recorded speed, or at so many times that
     #[arg(long, value_name = "FACTOR", value_parser = factor)]
     speed: Option<f64>,
@@ -39,9 +34,8 @@ fn factor(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
-    let Arguments { inputs, elfs, speed, quiet, forwarding, narrowing, showing, decoding } =
-        arguments;
-    let mut replay = decoding.replay(inputs, elfs, narrowing.bounds());
+    let Arguments { stored, speed, quiet, forwarding, narrowing, showing, decoding } = arguments;
+    let mut replay = stored.replay(&narrowing, &decoding);
     replay.options = forwarding.adapt(replay.options);
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);

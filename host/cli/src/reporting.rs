@@ -3,8 +3,8 @@
 use crate::printer::notice;
 use anyhow::ensure;
 use motetrace_formats::filter::Filter;
-use motetrace_pipeline::Replay;
-use motetrace_pipeline::report::{self, DEFAULT_LIMIT, PageFile, Recorder, Results, Sources};
+use motetrace_pipeline::report::{DEFAULT_LIMIT, PageFile, Recorder, Results, Sources};
+use motetrace_pipeline::{Error, Replay};
 use std::path::{Path, PathBuf};
 
 /// What goes into a page.
@@ -40,7 +40,7 @@ impl Contents {
         replay: &Replay,
         filter: Filter,
         scripts: &[PathBuf],
-    ) -> Result<Recorder, report::Error> {
+    ) -> Result<Recorder, Error> {
         let sources = match self.no_source {
             true => Sources::default(),
             false => Sources::new(self.sources.clone(), replay, scripts)?,
@@ -68,12 +68,6 @@ impl Reporting {
 }
 
 /// Writes the page, and tells of it.
-pub fn write(recorder: Recorder, results: Results) -> anyhow::Result<()> {
-    match recorder.finish(results) {
-        Ok(notices) => notices.iter().for_each(notice),
-        // `main` knows a closed pipe by this type.
-        Err(report::Error::Run(error)) => return Err(error.into()),
-        Err(error) => return Err(error.into()),
-    }
-    Ok(())
+pub fn write(recorder: Recorder, results: Results) -> Result<(), Error> {
+    recorder.finish(results).map(|notices| notices.iter().for_each(notice))
 }

@@ -73,17 +73,15 @@ struct Flashing {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
+    let loaded = checking.load(check)?;
     let Arguments { elf, sim, board, duration, bin, profile, flashing, showing, .. } = arguments;
-    let (destination, options) = (
-        arguments.saving.destination(),
-        arguments.live.forwarding.adapt(arguments.decoding.live_options()?),
-    );
+    let (destination, options) =
+        (arguments.saving.destination(), forwarding.adapt(arguments.decoding.live_options()?));
     destination.iter().try_for_each(Destination::check)?;
     let mut printer = Printer::new(&showing)?;
-    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let watch = mining.load()?;
     printer.hush(quiet);
-    let script = checking.load(check)?;
     let folder = std::env::current_dir()?;
     let elf = elf.map_or_else(|| build(&folder, &Selection { bin, profile }), Ok)?;
     // Until the run begins, Ctrl-C must end a wait for a client.
@@ -92,15 +90,15 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let pace = checking::Pace::Running { is_watched: !sim, steer };
     if sim {
         let mut network = Network::load(&elf, board.as_deref())?;
-        network.probe_for(&[], script.as_ref())?;
-        let mut check = checking.begin(script, pace)?.watching(watch).forwarding(forwarder);
+        network.probe_for(&[], loaded.script.as_ref())?;
+        let mut check = loaded.begin(pace).watching(watch).forwarding(forwarder);
         let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
         let simulation =
             Simulation { network, duration, seed: 0, pace, destination, options, steer };
         let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
         return check.finish(printer, summary);
     }
-    let mut check = checking.begin(script, pace)?.watching(watch).forwarding(forwarder);
+    let mut check = loaded.begin(pace).watching(watch).forwarding(forwarder);
     let board = board.or_else(|| board_file(&elf, &folder));
     let (port, baud) = flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
     let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);

@@ -55,27 +55,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
+    let loaded = checking.load(check)?;
     crate::tui::check(arguments.tui)?;
-    let options = arguments.live.forwarding.adapt(arguments.decoding.live_options()?);
+    let options = forwarding.adapt(arguments.decoding.live_options()?);
     let pace = match (arguments.pty, arguments.realtime || arguments.tui) {
         (true, _) => Pace::Pty { wait: arguments.wait },
         (false, true) => Pace::RealTime,
         (false, false) => Pace::Fast,
     };
-    let LiveChecking { check, steer, quiet, checking, mining, forwarding } = arguments.live;
     let watch = mining.load()?;
-    let script = checking.load(check)?;
     let mut network = Network::load(&arguments.network, arguments.board.as_deref())?;
     network.end_on = arguments.end_on.or(network.end_on);
-    network.probe_for(&arguments.probes, script.as_ref())?;
-    let mut check = checking
-        .begin(script, checking::Pace::Running { is_watched: pace != Pace::Fast, steer })?
-        .watching(watch)
-        .forwarding(forwarding.open(if pace == Pace::Fast {
-            Patience::All
-        } else {
-            Patience::None
-        })?);
+    network.probe_for(&arguments.probes, loaded.script.as_ref())?;
+    let is_watched = pace != Pace::Fast;
+    let forwarder = forwarding.open(if is_watched { Patience::None } else { Patience::All })?;
+    let check = loaded.begin(checking::Pace::Running { is_watched, steer });
+    let mut check = check.watching(watch).forwarding(forwarder);
     let simulation = Simulation {
         network,
         duration: arguments.duration.or((pace == Pace::Fast).then_some(DEFAULT_DURATION)),

@@ -2,7 +2,7 @@
 
 use crate::Printable;
 use crate::findings::{describe_alarm, describe_check};
-use motetrace_events::{Check, Report, Verdict};
+use motetrace_events::{Check, Verdict};
 use std::io::{self, Write};
 
 /// XML cannot hold most control characters at all.
@@ -20,18 +20,29 @@ fn escaped(text: &str) -> String {
 }
 
 /// A violation is a failure, and a check that is inconclusive an error, since neither has passed.
-pub fn write(output: &mut impl Write, report: &Report) -> io::Result<()> {
-    let count = |verdict| report.checks.iter().filter(|check| check.verdict() == verdict).count();
-    let (script, tests) = (escaped(&report.script), report.checks.len());
+/// So is any `trouble` with the run as a whole, in a test case of its own.
+pub fn write(
+    output: &mut impl Write,
+    script: &str,
+    checks: &[Check],
+    trouble: Option<&str>,
+) -> io::Result<()> {
+    let count = |verdict| checks.iter().filter(|check| check.verdict() == verdict).count();
+    let (script, troubles) = (escaped(script), usize::from(trouble.is_some()));
+    let tests = checks.len() + troubles;
     let totals = format!(
         r#"tests="{tests}" failures="{}" errors="{}""#,
         count(Verdict::Violated),
-        count(Verdict::Inconclusive)
+        count(Verdict::Inconclusive) + troubles
     );
     writeln!(output, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(output, r#"<testsuites name="motetrace" {totals}>"#)?;
     writeln!(output, r#"  <testsuite name="{script}" {totals}>"#)?;
-    report.checks.iter().try_for_each(|check| case(output, &script, check))?;
+    checks.iter().try_for_each(|check| case(output, &script, check))?;
+    if let Some(message) = trouble.map(escaped) {
+        writeln!(output, r#"    <testcase name="motetrace" classname="{script}">"#)?;
+        writeln!(output, "      <error type=\"failed\" message=\"{message}\"/>\n    </testcase>")?;
+    }
     writeln!(output, "  </testsuite>\n</testsuites>")
 }
 

@@ -4,7 +4,7 @@ use crate::forward::Forwarder;
 use crate::{Error, View};
 use motetrace_bridge::{Decoder, Entry, Options};
 use motetrace_check::Checker;
-use motetrace_events::{Fact, Gauge, Notice, Output, Request, Summary};
+use motetrace_events::{Fact, Gauge, Notice, Output, Report, Request, Summary};
 use motetrace_mine::Watch;
 use std::io;
 
@@ -37,6 +37,22 @@ impl BackEnds {
     /// Nothing, if there are none.
     pub fn any(&mut self) -> Option<&mut dyn BackEnd> {
         (self.checker.is_some() || self.watch.is_some() || self.forwarder.is_some()).then_some(self)
+    }
+
+    /// Runs something whose view waits for them, and shows what they find.
+    pub fn around<T>(&mut self, view: &mut dyn View, run: impl FnOnce(&mut dyn View) -> T) -> T {
+        match self.any() {
+            Some(back_end) => run(&mut Through::new(back_end, view)),
+            None => run(view),
+        }
+    }
+
+    /// Shows the checker's last alarms. A checker that gives no report has shown an error.
+    pub fn end_check(&mut self, view: &mut dyn View) -> Result<Option<Report>, Error> {
+        let mut found = Vec::new();
+        let report = self.checker.as_mut().and_then(|checker| checker.finish(&mut found));
+        found.iter().try_for_each(|output| view.show(output)).map_err(Error::View)?;
+        Ok(report)
     }
 }
 

@@ -37,6 +37,13 @@ fn read(path: &Path) -> Result<Source, Error> {
 }
 
 impl Specification {
+    /// Those that loading it may read.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let beside =
+            |given: &Option<PathBuf>, kind| given.clone().unwrap_or(self.medl.with_extension(kind));
+        vec![self.medl.clone(), beside(&self.pedl, "pedl"), beside(&self.sadl, "sadl")]
+    }
+
     /// Reads the files, and finds their mistakes.
     pub fn load(&self) -> Result<Script, Error> {
         let companion = |given: &Option<PathBuf>, extension: &str| {

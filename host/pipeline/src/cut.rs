@@ -1,11 +1,11 @@
 //! Copies a window of a run into a finished file of its own. Nothing of a capture is decoded.
 
-use crate::export::{self, Export};
+use crate::export::Export;
 use crate::files::{CaptureFile, Named, is_introductory};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::window::{self, Narrowing};
-use crate::{Bounds, Draft, Error, Replay, parts, run};
+use crate::{BackEnds, Bounds, Draft, Error, Replay, parts, run};
 use motetrace_bridge::capture::{self, Writer};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Options};
 use motetrace_events::{Node, Notice, Severity};
@@ -32,11 +32,7 @@ pub struct Cut {
 
 impl Cut {
     /// Writes the file, and gives its size. It appears whole or not at all, also if `stop` is set.
-    pub fn run(
-        &self,
-        tell: &mut dyn FnMut(Notice),
-        stop: &AtomicBool,
-    ) -> Result<u64, export::Error> {
+    pub fn run(&self, tell: &mut dyn FnMut(Notice), stop: &AtomicBool) -> Result<u64, Error> {
         self.check_output()?;
         let Replay { inputs, as_captures, options, bounds, .. } = &self.replay;
         let mut files = stored::expand(inputs);
@@ -45,9 +41,9 @@ impl Cut {
         let as_captures = *as_captures || files.first().is_some_and(holds_capture);
         match only(stored::sort(files, as_captures)?)? {
             Input::Capture(run) if *options != Options::default() => {
-                Err(Error::NotDecoded(run.name()).into())
+                Err(Error::NotDecoded(run.name()))
             }
-            Input::Capture(run) => Ok(self.capture(run, tell, stop)?),
+            Input::Capture(run) => self.capture(run, tell, stop),
             log => self.log(log, tell, stop),
         }
     }
@@ -58,15 +54,25 @@ impl Cut {
         log: Input,
         tell: &mut dyn FnMut(Notice),
         stop: &AtomicBool,
-    ) -> Result<u64, export::Error> {
+    ) -> Result<u64, Error> {
         let Self { replay, nodes, output, overwrite } = self.clone();
         let named = Format::of(&output).filter(|format| format.is_text());
         let (format, filter, scripts) =
             (named.unwrap_or(Format::Jsonl), Filter::of_nodes(&nodes), Vec::new());
-        let export = Export { replay, filter, checker: None, scripts, format, output, overwrite };
+        let export = Export {
+            replay,
+            filter,
+            back_ends: BackEnds::default(),
+            scripts,
+            format,
+            output,
+            overwrite,
+        };
         let exported =
             export.write(|_| Ok(vec![log]), tell, stop).map_err(|error| match error {
-                export::Error::Incomplete(name) => Error::Uncut(name).into(),
+                Error::Incomplete(name, _) => {
+                    Error::Incomplete(name, "`motetrace replay --format jsonl`")
+                }
                 other => other,
             })?;
         if named.is_none() {

@@ -2,7 +2,7 @@
 
 use crate::{parts, stored};
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -22,15 +22,28 @@ enum Place {
 impl Draft {
     /// Begins the file that is to have this path. A link is followed, and a device is written to.
     pub fn of(path: &Path) -> io::Result<Self> {
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
+        // A file that has no name is reached only as `/dev/stdout` and the like.
+        let (old, real) = (path.metadata().ok(), path.canonicalize().ok());
+        if old.as_ref().is_some_and(|old| !old.is_file() || real.is_none()) {
             return Ok(Self { place: Place::Device(File::create(path)?), path: path.into() });
         }
-        let path = path.canonicalize().unwrap_or(path.into());
-        // Made by us, it has the permissions of any other file.
+        let path = real.unwrap_or(path.into());
+        // Made by us, it has the permissions of any other file, or of the one that it replaces.
         let create = |path: &Path| File::create_new(path);
         let file =
             tempfile::Builder::new().prefix(".draft-").make_in(parts::folder_of(&path), create);
-        Ok(Self { place: Place::Beside(file?), path })
+        let file = file.map_err(without_path)?;
+        // Windows knows only whether it is read-only, and could not remove a draft that is.
+        if let Some(old) = old.filter(|_| cfg!(unix)) {
+            // Some file systems have none.
+            let _ = file.as_file().set_permissions(old.permissions());
+        }
+        Ok(Self { place: Place::Beside(file), path })
+    }
+
+    /// The path that it is to have, unless it is a device or a pipe.
+    pub(crate) fn destination(&self) -> Option<&Path> {
+        matches!(self.place, Place::Beside(_)).then_some(&self.path)
     }
 
     /// What to write to.
@@ -91,6 +104,20 @@ impl Write for Draft {
     }
 }
 
+/// `tempfile` adds the name that it has made up, which would only puzzle the user.
+pub(crate) fn without_path(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), error.to_string().split(" at path").next().unwrap_or_default())
+}
+
+/// Whether a file is there that is not empty, and by its first 512 bytes no earlier result.
+pub(crate) fn holds_other(path: &Path, is_result: impl FnOnce(&[u8]) -> bool) -> bool {
+    let mut start = Vec::new();
+    // Reading a pipe would wait for what we are yet to write.
+    path.is_file()
+        && (File::open(path).and_then(|file| file.take(512).read_to_end(&mut start)).is_err()
+            || !start.is_empty() && !is_result(&start))
+}
+
 /// What tells a file from all others, by whichever name it is reached.
 #[cfg(unix)]
 fn identity(path: &Path) -> Option<(u64, u64)> {
@@ -129,5 +156,24 @@ mod tests {
         assert_eq!(refused.kind(), io::ErrorKind::AlreadyExists);
         assert_eq!(std::fs::read(&path).unwrap(), b"good");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_private_file_stays_private() {
+        use std::os::unix::fs::PermissionsExt;
+        let old = NamedTempFile::new().unwrap();
+        assert_eq!(Draft::of(old.path()).unwrap().replace(|it| it.write_all(b"new")).unwrap(), 3);
+        assert_eq!(old.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_file_that_has_no_name_is_written_in_place() {
+        use std::os::fd::AsRawFd;
+        let file = tempfile::tempfile().unwrap();
+        let path = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
+        Draft::of(&path).unwrap().replace(|it| it.write_all(b"new")).unwrap();
+        assert_eq!(io::read_to_string(file).unwrap(), "new");
     }
 }

@@ -42,9 +42,30 @@ pub enum Error {
     NotDecoded(String),
     #[error(
         "{0} was not written, because of the errors above\n  help: mend those, or get what can be \
-         read with `motetrace replay --format jsonl`"
+         read with {1}"
     )]
-    Uncut(String),
+    Incomplete(String, &'static str),
+    #[error("{0} is an input, and is never overwritten\n  help: give the result another name")]
+    IsInput(String),
+    #[error("{0} is a folder\n  help: give the name of a file in it")]
+    IsFolder(String),
+    #[error("{name} exists, and is no {kind}\n  help: {help}")]
+    HoldsOther { name: String, kind: &'static str, help: &'static str },
+    #[error(
+        "a terminal cannot show {0}\n  help: give -o the name of a file, or redirect the output"
+    )]
+    ToTerminal(&'static str),
+    #[error("cannot write {0}: {1}\n  help: make room there, or give -o another place")]
+    NoRoom(String, io::Error),
+    #[error(
+        "cannot keep the rows in {0} until the header is known: {1}\n  help: make room there. That \
+         folder is the file's own, or else the one that TMPDIR names"
+    )]
+    Spool(String, io::Error),
+    #[error(transparent)]
+    Export(motetrace_export::Error),
+    #[error("{0} is no folder\n  help: give --source the folder that the firmware was built in")]
+    NoSources(String),
     #[error("{0} has nothing in that window\n  help: {1}")]
     Outside(String, String),
     #[error(
@@ -68,10 +89,7 @@ pub enum Error {
     NoTimes(String),
     #[error("{0} is a model\n  help: pass it with --model, and a run as the INPUT")]
     ModelAsInput(String),
-    #[error(
-        "cannot write {}: {}\n  help: name a file in a folder that you may write to",
-        .0, .1.to_string().split(" at path").next().unwrap_or_default()
-    )]
+    #[error("cannot write {0}: {1}\n  help: name a file in a folder that you may write to")]
     Unwritable(String, io::Error),
     #[error(
         "cannot forward to {0}: {1}\n  help: for a server, choose a free port on an address of this computer"

@@ -1,12 +1,11 @@
 //! The files that the verifier's results go to.
 
-use crate::report::{Error, PageFile};
-use crate::{Draft, Replay};
+use crate::report::PageFile;
+use crate::{Draft, Error, Replay, draft};
 use motetrace_events::{Notice, Severity, Verdict, Verification};
 use motetrace_formats::jsonl;
 use motetrace_report::Page;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Where a counterexample and a page are to go.
 pub struct Outputs {
@@ -14,11 +13,8 @@ pub struct Outputs {
     page: Option<PageFile>,
 }
 
-/// Whether a file is there that no earlier counterexample is.
-fn holds_other(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(512).read_to_end(&mut start));
-    read.is_ok_and(|length| length > 0 && !String::from_utf8_lossy(&start).contains("\"step\":0"))
+fn is_counterexample(start: &[u8]) -> bool {
+    String::from_utf8_lossy(start).contains("\"step\":0")
 }
 
 impl Outputs {
@@ -26,11 +22,15 @@ impl Outputs {
     pub fn new(events: Option<PathBuf>, page: Option<PathBuf>) -> Result<Self, Error> {
         if let Some(path) = &events {
             let name = path.display().to_string();
-            if path.is_file() && holds_other(path) {
-                return Err(Error::HoldsNoRun(name));
+            if draft::holds_other(path, is_counterexample) {
+                return Err(Error::HoldsOther {
+                    name,
+                    kind: "counterexample",
+                    help: "give -o another name",
+                });
             }
             if path.is_dir() || !path.exists() {
-                Draft::of(path).map_err(|cause| crate::Error::Unwritable(name, cause))?;
+                Draft::of(path).map_err(|cause| Error::Unwritable(name, cause))?;
             }
         }
         let advice = Some("give --report another name");
@@ -40,7 +40,7 @@ impl Outputs {
     }
 
     /// The events are those of the first counterexample, or else of the first run to a goal.
-    pub fn write(self, verification: &Verification) -> Result<Vec<Notice>, crate::Error> {
+    pub fn write(self, verification: &Verification) -> Result<Vec<Notice>, Error> {
         let runs =
             verification.objectives.iter().filter_map(|it| Some((it, it.scenario.as_ref()?)));
         let (run, mut notices) =
@@ -52,7 +52,7 @@ impl Outputs {
                     scenario.items.iter().try_for_each(|it| jsonl::item(&mut file, it))
                 };
                 let written = Draft::of(&path).and_then(|draft| draft.replace(write));
-                written.map_err(|cause| crate::Error::Unwritable(name.clone(), cause))?;
+                written.map_err(|cause| Error::Unwritable(name.clone(), cause))?;
                 notices.push(format!("wrote {name}, the run for `{}`", objective.name));
             }
             (Some(path), None) => notices

@@ -1,7 +1,11 @@
-//! Mistakes that are found before a run, and so spoil no file.
+//! Mistakes that are found before a run, and so spoil no capture.
 
 use super::folder;
 use crate::program::Folder;
+
+fn junit(folder: &Folder) -> String {
+    String::from_utf8(folder.read("r.xml")).unwrap()
+}
 
 /// The command is refused with these words, whether or not its files are there already.
 #[track_caller]
@@ -9,15 +13,15 @@ fn assert_harmless(folder: &Folder, line: &str, parts: &[&str]) {
     let files = || folder.path(".").read_dir().unwrap().count();
     let (before, line) = (files(), format!("{line} --check a.medl -o run.mcap --junit r.xml"));
     assert_eq!(folder.refuses(&line, parts).out, "");
+    std::fs::remove_file(folder.path("r.xml")).unwrap();
     assert_eq!(files(), before, "{line}");
 
-    let kept = [("run.mcap", "an earlier run"), ("r.xml", "<earlier/>")];
-    kept.iter().for_each(|(name, text)| folder.write(name, text));
+    folder.write("run.mcap", "an earlier run");
+    folder.write("r.xml", "<earlier/>");
     folder.refuses(&format!("{line} --force"), parts);
-    for (name, text) in kept {
-        assert_eq!(folder.read(name), text.as_bytes(), "{line}");
-        std::fs::remove_file(folder.path(name)).unwrap();
-    }
+    assert_eq!(folder.read("run.mcap"), b"an earlier run", "{line}");
+    assert!(junit(folder).contains(r#"tests="1" failures="0" errors="1""#), "{line}");
+    ["run.mcap", "r.xml"].iter().for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
 }
 
 #[test]
@@ -56,4 +60,30 @@ fn bad_syntax_and_actions_that_the_firmware_lacks_are_refused() {
     folder.write("a.medl", "alarm a[i] = beat[i]; a -> { invoke fix(); }");
     folder.write("a.sadl", "steer handler mend; action fix() { call mend(); }");
     assert_harmless(&folder, "sim a.elf --steer", &["a.sadl:1:", "mend"]);
+}
+
+#[test]
+fn a_check_that_fails_leaves_a_junit_file_that_says_so() {
+    use std::io::Write;
+    let folder = Folder::empty();
+    folder.write("a.medl", "alarm a = beat when beat.n < 0;");
+    folder.write("wrong.medl", "alarm a = ;");
+    let rows = String::from_iter((0..5000).map(|n| format!("{n},beat,{n}\n")));
+    folder.write("a.csv", format!("time,event,n\n{rows}"));
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(&folder.read("a.csv")).unwrap();
+    let packed = packer.finish().unwrap();
+    folder.write("cut.csv.gz", &packed[..packed.len() / 2]);
+    for (line, cause) in [
+        ("a.medl absent.csv", "before its end"),
+        ("wrong.medl a.csv", "before its end"),
+        ("a.medl a.csv --report .", "before its end"),
+        ("a.medl cut.csv.gz", "the run had errors"),
+    ] {
+        folder.ok("check a.medl a.csv --junit r.xml");
+        assert!(junit(&folder).contains(r#"tests="1" failures="0" errors="0""#));
+        folder.refuses(&format!("check {line} --junit r.xml"), &[]);
+        let text = junit(&folder);
+        assert!(text.contains(cause) && text.ends_with("</testsuites>\n"), "{line}: {text}");
+    }
 }

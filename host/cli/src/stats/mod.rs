@@ -1,6 +1,6 @@
 mod tables;
 
-use crate::options::{Decoding, OutputFormat, Showing};
+use crate::options::{Decoding, OutputFormat, Showing, Stored};
 use crate::printer::{self, notice};
 use crate::window::Narrowing;
 use anyhow::ensure;
@@ -24,9 +24,8 @@ use std::time::Duration;
 #[command(mut_arg("nodes", |nodes| nodes.help("Show and compare only these nodes")))]
 #[command(mut_arg("names", |names| names.help("Show and compare only these names, in which * stands for anything")))]
 pub struct Arguments {
-    /// Captures or logs, gzipped or not, or - for standard input
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    stored: Stored,
     /// Exit with status 1 if a span or a period has regressed since this run, or its JSONL from `stats`
     #[arg(long, value_name = "FILE", conflicts_with = "flow")]
     baseline: Option<PathBuf>,
@@ -45,9 +44,6 @@ pub struct Arguments {
     /// How many sequence numbers there are [default: 256, 65536 or 2^32, whichever fits]
     #[arg(long = "wrap", value_name = "N", value_parser = clap::value_parser!(u64).range(2..), requires = "flow")]
     modulus: Option<u64>,
-    /// Firmware whose table the input does not hold
-    #[arg(long = "elf", value_name = "ELF")]
-    elfs: Vec<PathBuf>,
     #[command(flatten)]
     narrowing: Narrowing,
     #[command(flatten)]
@@ -67,14 +63,13 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments {
-        inputs,
+        stored,
         baseline,
         tolerance,
         flow,
         sink,
         timeout,
         modulus,
-        elfs,
         narrowing,
         showing,
         decoding,
@@ -83,7 +78,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         baseline.as_deref() != Some(Path::new("-")),
         "the baseline cannot come from standard input\n  help: save it to a file"
     );
-    let (replay, format) = (decoding.replay(inputs, elfs, narrowing.bounds()), showing.format);
+    let (replay, format) = (stored.replay(&narrowing, &decoding), showing.format);
     // Only the notices have any.
     printer::has_colours(showing.color);
     let fields = Vec::from_iter(flow.iter().map(|field| field.trim().to_owned()));

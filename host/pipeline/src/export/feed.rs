@@ -1,9 +1,8 @@
-//! The view that hands a run, and a checker's alarms, to a writer.
+//! The view that hands a run to a writer.
 
 use super::Exported;
 use crate::stored::Input;
-use crate::{Error, Replay, View};
-use motetrace_check::Checker;
+use crate::{BackEnds, Error, Replay, View};
 use motetrace_events::{Fact, Notice, Output, Severity, Summary};
 use motetrace_export::Writer;
 use motetrace_formats::filter::Filter;
@@ -17,9 +16,10 @@ pub struct Feed<'a, 'w> {
     pub failure: Option<motetrace_export::Error>,
     pub outcome: Exported,
     pub tell: &'a mut dyn FnMut(Notice),
-    checker: Option<Checker>,
     /// The name of an input whose run is yet to begin.
-    next_run: Option<String>,
+    input: Option<String>,
+    /// A checker gives a run's last alarms as the next one begins, so that waits for more than those.
+    next_run: Option<(Option<String>, Fact)>,
     stop: &'a AtomicBool,
 }
 
@@ -27,38 +27,31 @@ impl<'a, 'w> Feed<'a, 'w> {
     pub fn new(
         writer: Box<dyn Writer + 'w>,
         filter: Filter,
-        checker: Option<Checker>,
         tell: &'a mut dyn FnMut(Notice),
         stop: &'a AtomicBool,
     ) -> Self {
-        let (failure, outcome, next_run) = Default::default();
-        Self { writer, filter, failure, outcome, tell, checker, next_run, stop }
+        let (failure, outcome, input, next_run) = Default::default();
+        Self { writer, filter, failure, outcome, tell, input, next_run, stop }
     }
 
     /// Reads all inputs, and ends the check.
-    pub fn read(&mut self, replay: &Replay, inputs: Vec<Input>) -> Result<Summary, Error> {
-        let (summary, mut found) = (replay.read(inputs, self)?, Vec::new());
-        if let Some(mut checker) = self.checker.take() {
-            self.outcome.report = checker.finish(&mut found);
-            self.outcome.has_failed |= self.outcome.report.is_none();
-        }
-        found.iter().try_for_each(|output| self.show(output)).map_err(Error::View)?;
+    pub fn read(
+        &mut self,
+        replay: &Replay,
+        inputs: Vec<Input>,
+        back_ends: &mut BackEnds,
+    ) -> Result<Summary, Error> {
+        let summary = back_ends.around(self, |view| replay.read(inputs, view))?;
+        self.begin_run().map_err(|failure| Error::View(self.fail(failure)))?;
+        self.outcome.report = back_ends.end_check(self)?;
+        self.outcome.has_failed |= back_ends.checker.is_some() && self.outcome.report.is_none();
         Ok(summary)
     }
 
-    fn check_and_take(&mut self, output: &Output) -> Result<(), motetrace_export::Error> {
-        let mut found = Vec::new();
-        if let Some(checker) = &mut self.checker {
-            checker.take(output, &mut found);
-        }
-        std::iter::once(output).chain(&found).try_for_each(|output| self.take(output))?;
-        // Only now, since the checker gives a run's last alarms as the next one begins.
-        let name = self.next_run.take_if(|_| matches!(output, Output::Fact(Fact::Run(_))));
-        name.map_or(Ok(()), |name| self.writer.run(&name))?;
-        match output {
-            Output::Fact(Fact::Node { node, .. }) if !self.filter.shows_node(node) => {}
-            Output::Fact(fact) => self.writer.fact(fact),
-            _ => {}
+    fn begin_run(&mut self) -> Result<(), motetrace_export::Error> {
+        if let Some((name, fact)) = self.next_run.take() {
+            name.map_or(Ok(()), |name| self.writer.run(&name))?;
+            self.writer.fact(&fact);
         }
         Ok(())
     }
@@ -69,7 +62,15 @@ impl<'a, 'w> Feed<'a, 'w> {
     }
 
     fn take(&mut self, output: &Output) -> Result<(), motetrace_export::Error> {
+        if self.next_run.is_some() && !matches!(output, Output::Alarm(_) | Output::Notice(_)) {
+            self.begin_run()?;
+        }
         match output {
+            Output::Fact(run @ Fact::Run(_)) => {
+                self.next_run = Some((self.input.take(), run.clone()))
+            }
+            Output::Fact(Fact::Node { node, .. }) if !self.filter.shows_node(node) => {}
+            Output::Fact(fact) => self.writer.fact(fact),
             Output::Item(item) if self.filter.shows(item) => {
                 self.outcome.items += 1;
                 self.writer.item(item)?;
@@ -83,7 +84,7 @@ impl<'a, 'w> Feed<'a, 'w> {
                 (self.tell)(notice.clone());
             }
             Output::Progress(progress) => self.writer.progress(progress),
-            Output::Item(_) | Output::Fact(_) | Output::Anomaly(_) => {}
+            Output::Item(_) | Output::Anomaly(_) => {}
         }
         Ok(())
     }
@@ -91,22 +92,18 @@ impl<'a, 'w> Feed<'a, 'w> {
 
 impl View for Feed<'_, '_> {
     fn begin_input(&mut self, name: &str) {
-        self.next_run = Some(name.into());
+        self.input = Some(name.into());
     }
 
     fn show(&mut self, output: &Output) -> io::Result<()> {
-        self.check_and_take(output).map_err(|failure| self.fail(failure))
+        self.take(output).map_err(|failure| self.fail(failure))
     }
 
     fn pause(&mut self) -> io::Result<()> {
         self.writer.pause().map_err(|failure| self.fail(failure))
     }
 
-    fn objections(&self, facts: &[Fact]) -> Vec<Notice> {
-        self.checker.as_ref().map(|checker| checker.foresee(facts)).unwrap_or_default()
-    }
-
     fn is_done(&self) -> bool {
-        self.stop.load(Ordering::Relaxed) || self.checker.as_ref().is_some_and(Checker::is_done)
+        self.stop.load(Ordering::Relaxed)
     }
 }

@@ -3,10 +3,9 @@
 mod feed;
 mod target;
 
-use crate::Replay;
 use crate::stored::Input;
+use crate::{BackEnds, Error, Replay, draft};
 use feed::Feed;
-use motetrace_check::Checker;
 use motetrace_events::{Notice, Report};
 use motetrace_export::Format;
 use motetrace_formats::filter::Filter;
@@ -15,45 +14,14 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use target::Target;
 
-/// Why an export failed, beyond the ways in which any run can.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum Error {
-    #[error(transparent)]
-    Run(#[from] crate::Error),
-    #[error(transparent)]
-    Format(motetrace_export::Error),
-    #[error("{0} is an input, and is never overwritten\n  help: give -o another name")]
-    IsInput(String),
-    #[error("{0} is a folder\n  help: give -o the name of a file in it")]
-    IsFolder(String),
-    #[error(
-        "a terminal cannot show this format\n  help: give -o the name of a file, or redirect the output"
-    )]
-    ToTerminal,
-    #[error("cannot write {0}: {1}\n  help: make room there, or give -o another place")]
-    Write(String, io::Error),
-    #[error(
-        "cannot keep the rows in {} until the header is known: {}\n  help: make room there. That \
-         folder is the file's own, or else the one that TMPDIR names",
-        .0, .1.to_string().split(" at path").next().unwrap_or_default()
-    )]
-    Spool(String, io::Error),
-    #[error(
-        "{0} was not written, because of the errors above\n  help: mend those, or get what can be \
-         read with `-o -` and --format"
-    )]
-    Incomplete(String),
-}
-
 /// What to export.
 pub struct Export {
     /// What to read.
     pub replay: Replay,
     /// Which items to keep.
     pub filter: Filter,
-    /// Its alarms are exported too.
-    pub checker: Option<Checker>,
+    /// What they find is exported too.
+    pub back_ends: BackEnds,
     /// The script's files, which like all inputs are never overwritten.
     pub scripts: Vec<PathBuf>,
     /// What to write.
@@ -88,7 +56,7 @@ impl Export {
     /// The inputs are opened only if the output can be.
     pub(crate) fn write(
         self,
-        open: impl FnOnce(&Replay) -> Result<Vec<Input>, crate::Error>,
+        open: impl FnOnce(&Replay) -> Result<Vec<Input>, Error>,
         tell: &mut dyn FnMut(Notice),
         stop: &AtomicBool,
     ) -> Result<Exported, Error> {
@@ -96,30 +64,31 @@ impl Export {
         let (name, folder) = (target.name.clone(), target.folder.clone());
         let is_draft = target.is_draft();
         let explain = |error| match error {
-            _ if stop.load(Ordering::Relaxed) => crate::Error::Interrupted.into(),
+            _ if stop.load(Ordering::Relaxed) => Error::Interrupted,
             motetrace_export::Error::Output(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
-                crate::Error::View(cause).into()
+                Error::View(cause)
             }
-            motetrace_export::Error::Output(cause) => Error::Write(name.clone(), cause),
+            motetrace_export::Error::Output(cause) => Error::NoRoom(name.clone(), cause),
             motetrace_export::Error::Spool(cause) => {
                 Error::Spool(folder.display().to_string(), cause)
             }
-            other => Error::Format(other),
+            other => Error::Export(other),
         };
-        let Self { replay, filter, checker, format, overwrite, .. } = self;
+        let Self { replay, filter, mut back_ends, format, overwrite, .. } = self;
         let mut output = BufWriter::with_capacity(64 * 1024, Stoppable(target.sink(), stop));
-        let writer = format.writer(&mut output, || tempfile::tempfile_in(&folder));
-        let mut feed = Feed::new(writer.map_err(explain)?, filter, checker, tell, stop);
+        let writer = format
+            .writer(&mut output, || tempfile::tempfile_in(&folder).map_err(draft::without_path));
+        let mut feed = Feed::new(writer.map_err(explain)?, filter, tell, stop);
         let (summary, Feed { writer, filter, failure, mut outcome, tell, .. }) =
-            (open(&replay).and_then(|inputs| feed.read(&replay, inputs)), feed);
+            (open(&replay).and_then(|inputs| feed.read(&replay, inputs, &mut back_ends)), feed);
         if let Some(failure) = failure {
             return Err(explain(failure));
         } else if stop.load(Ordering::Relaxed) {
-            return Err(crate::Error::Interrupted.into());
+            return Err(Error::Interrupted);
         }
         let mut summary = summary?;
         if outcome.has_failed && is_draft {
-            return Err(Error::Incomplete(name));
+            return Err(Error::Incomplete(name, "`-o -` and --format"));
         }
         summary.nodes.retain(|node, _| filter.shows_node(node));
         let warnings = writer.finish(&summary, outcome.report.as_ref()).map_err(explain)?;

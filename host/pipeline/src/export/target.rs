@@ -1,7 +1,7 @@
 //! Where an export goes: a draft that takes the file's place when it is whole, or else a stream.
 
-use super::{Error, Export};
-use crate::{Draft, draft, parts};
+use super::Export;
+use crate::{Draft, Error, draft, parts};
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ impl Target {
     /// A link is followed, and a device or a pipe is written to.
     pub fn open(export: &Export) -> Result<Self, Error> {
         let (path, name) = (&export.output, export.output.display().to_string());
-        let unwritable = |cause| crate::Error::Unwritable(name.clone(), cause);
+        let unwritable = |cause| Error::Unwritable(name.clone(), cause);
         if path == Path::new("-") {
             return Self::stream(export, "standard output", io::stdout());
         } else if path.is_dir() {
@@ -32,9 +32,9 @@ impl Target {
         } else if draft::is_input(path, &export.replay, &export.scripts) {
             return Err(Error::IsInput(name));
         } else if !export.overwrite && path.symlink_metadata().is_ok() {
-            return Err(crate::Error::Exists(name).into());
+            return Err(Error::Exists(name));
         } else if !export.overwrite && !parts::of(path).is_empty() {
-            return Err(crate::Error::HidesParts(name).into());
+            return Err(Error::HidesParts(name));
         }
         let draft = Draft::of(path).map_err(unwritable)?;
         Ok(Self { name, folder: draft.folder().into(), place: Place::Draft(draft) })
@@ -46,7 +46,7 @@ impl Target {
         stream: impl Write + IsTerminal + Send + 'static,
     ) -> Result<Self, Error> {
         if stream.is_terminal() && !export.format.is_text() {
-            return Err(Error::ToTerminal);
+            return Err(Error::ToTerminal("this format"));
         }
         let place = Place::Stream(Box::new(stream));
         Ok(Self { name: name.into(), folder: std::env::temp_dir(), place })
@@ -67,8 +67,8 @@ impl Target {
     pub fn keep(self, overwrite: bool) -> Result<Option<u64>, Error> {
         let Place::Draft(draft) = self.place else { return Ok(None) };
         draft.keep(overwrite).map(Some).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => crate::Error::Exists(self.name).into(),
-            _ => Error::Write(self.name, cause),
+            io::ErrorKind::AlreadyExists => Error::Exists(self.name),
+            _ => Error::NoRoom(self.name, cause),
         })
     }
 }

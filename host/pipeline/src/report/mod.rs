@@ -7,36 +7,11 @@ pub use motetrace_report::{DEFAULT_LIMIT, Results};
 pub use output::PageFile;
 pub use sources::Sources;
 
-use crate::Onlooker;
+use crate::{Error, Onlooker};
 use motetrace_events::{Fact, Notice, Output, Progress, Severity};
 use motetrace_formats::filter::Filter;
 use motetrace_formats::listing::counted;
 use motetrace_report::Recording;
-
-/// Why a page was not written, beyond the ways in which any run can fail.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "the messages say it")]
-pub enum Error {
-    #[error(transparent)]
-    Run(#[from] crate::Error),
-    #[error("{0} is an input, and is never overwritten\n  help: give the report another name")]
-    IsInput(String),
-    #[error("{0} is a folder\n  help: give the name of a file in it")]
-    IsFolder(String),
-    #[error("{0} exists, and is no report\n  help: {1}")]
-    HoldsOther(String, &'static str),
-    #[error("{0} exists, and is no counterexample\n  help: give -o another name")]
-    HoldsNoRun(String),
-    #[error("a terminal cannot show a page\n  help: give -o the name of a file, as in run.html")]
-    ToTerminal,
-    #[error("{0} is no folder\n  help: give --source the folder that the firmware was built in")]
-    NoSources(String),
-    #[error(
-        "{0} was not written, because of the errors above\n  help: mend those, or get what can be \
-         read with `motetrace report -o -`"
-    )]
-    Incomplete(String),
-}
 
 /// Gathers a run for its page.
 pub struct Recorder {
@@ -62,7 +37,7 @@ impl Recorder {
     pub fn finish(self, results: Results) -> Result<Vec<Notice>, Error> {
         let Self { recording, sources, file, has_failed, .. } = self;
         if has_failed && file.is_file() {
-            return Err(Error::Incomplete(file.name()));
+            return Err(Error::Incomplete(file.name(), "`motetrace report -o -`"));
         }
         let page = recording.page(results, &mut |name| sources.read(name));
         let (name, (kept, left_out), mut notices) = (file.name(), recording.size(), Vec::new());

@@ -1,19 +1,12 @@
 //! Where a page goes.
 
-use super::Error;
-use crate::{Draft, Replay, draft, parts};
+use crate::{Draft, Error, Replay, draft, parts};
 use motetrace_report::{Page, is_page};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 /// A file that may be written, or with the path `-` standard output.
 pub struct PageFile(PathBuf);
-
-fn holds_other(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-    read.is_err() || !(start.is_empty() || is_page(&start))
-}
 
 impl PageFile {
     /// Finds out before the run whether a page can go there. An earlier page is replaced, and what
@@ -28,7 +21,11 @@ impl PageFile {
         let file = Self(path);
         let (path, name) = (&file.0, file.name());
         if file.is_output() {
-            return if io::stdout().is_terminal() { Err(Error::ToTerminal) } else { Ok(file) };
+            return if io::stdout().is_terminal() {
+                Err(Error::ToTerminal("a page"))
+            } else {
+                Ok(file)
+            };
         } else if path.is_dir() {
             return Err(Error::IsFolder(name));
         } else if !file.is_file() {
@@ -36,12 +33,16 @@ impl PageFile {
         } else if draft::is_input(path, replay, others) {
             return Err(Error::IsInput(name));
         }
-        let is_other = if path.exists() { holds_other(path) } else { !parts::of(path).is_empty() };
-        if let Some(advice) = advice.filter(|_| is_other) {
-            return Err(Error::HoldsOther(name, advice));
+        let is_other = if path.exists() {
+            draft::holds_other(path, is_page)
+        } else {
+            !parts::of(path).is_empty()
+        };
+        if let Some(help) = advice.filter(|_| is_other) {
+            return Err(Error::HoldsOther { name, kind: "report", help });
         }
         // This one is dropped, so that a run that is interrupted leaves nothing behind.
-        Draft::of(path).map_err(|cause| crate::Error::Unwritable(name, cause))?;
+        Draft::of(path).map_err(|cause| Error::Unwritable(name, cause))?;
         Ok(file)
     }
 
@@ -59,14 +60,14 @@ impl PageFile {
     }
 
     /// Gives its size, if it is a file.
-    pub(crate) fn write(self, page: &Page) -> Result<Option<u64>, crate::Error> {
+    pub(crate) fn write(self, page: &Page) -> Result<Option<u64>, Error> {
         if self.is_output() {
             let mut output = io::BufWriter::new(io::stdout().lock());
             let written = page.write(&mut output).and_then(|()| output.flush());
-            return written.map(|()| None).map_err(crate::Error::View);
+            return written.map(|()| None).map_err(Error::View);
         }
         let size = Draft::of(&self.0).and_then(|draft| draft.replace(|file| page.write(file)));
-        let size = size.map_err(|cause| crate::Error::Unwritable(self.name(), cause))?;
+        let size = size.map_err(|cause| Error::Unwritable(self.name(), cause))?;
         Ok(self.is_file().then_some(size))
     }
 }

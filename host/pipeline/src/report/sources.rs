@@ -1,7 +1,6 @@
 //! Finds the source files that a trace names.
 
-use super::Error;
-use crate::Replay;
+use crate::{Error, Replay};
 use motetrace_text::Limit;
 use std::path::{Path, PathBuf};
 
