@@ -1,6 +1,7 @@
 //! The files that `replay` and `cut` are given: what each is, and how to get to a time in it.
 
 use crate::Error;
+use crate::stream::Stream;
 use flate2::read::MultiGzDecoder;
 use motetrace_bridge::capture::seek::{self, Found};
 use motetrace_bridge::capture::{self, Reader};
@@ -17,7 +18,6 @@ const SNIFF_BYTES: u64 = 8;
 /// Of both its copies. Those of 10,000 simulated nodes take a seventh of this.
 pub const MAX_PREAMBLE_MIB: u64 = 32;
 
-pub type Stream = Box<dyn Read>;
 pub type Entries = Box<dyn Iterator<Item = Result<Entry, capture::Error>>>;
 
 /// A file, or with the path `-` standard input.

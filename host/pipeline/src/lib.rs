@@ -46,6 +46,7 @@ pub mod statistics;
 mod steering;
 mod store;
 mod stored;
+mod stream;
 mod topology;
 pub mod verifying;
 mod view;

@@ -1,51 +1,17 @@
 //! Replays a log that states its own times: Avrora's, a testbed's, CSV or JSONL.
 
-use crate::files::{Named, Stream};
+use crate::files::Named;
+use crate::stream::{Stream, look_ahead, read};
 use crate::window::{self, Narrowing};
 use crate::{Bound, Bounds, Error, View};
 use motetrace_bridge::{Calendar, Control, Options};
 use motetrace_events::{Beginning, Fact, Output, Severity, Summary, nanos};
 use motetrace_formats::log::{self, Detection, Format, Log, Settings, Sink, Start};
-use std::io::{self, Cursor, Read};
+use std::io;
 use std::ops::{ControlFlow, Range};
 use std::time::Duration;
 
 const CHUNK: usize = 64 * 1024;
-
-pub fn read(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
-    loop {
-        match stream.read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            outcome => return outcome,
-        }
-    }
-}
-
-/// Fails as a stream did whose start was read ahead.
-pub struct Failed(pub Option<io::Error>);
-
-impl Read for Failed {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        self.0.take().map_or(Ok(0), Err)
-    }
-}
-
-/// Reads until `decide` gives something for the start, which it must if that is all there is. Gives
-/// that, and the stream from its start again.
-pub fn look_ahead<T>(mut stream: Stream, decide: impl Fn(&[u8], bool) -> Option<T>) -> (T, Stream) {
-    let (mut start, mut buffer) = (Vec::new(), vec![0; 4096]);
-    loop {
-        let outcome = read(&mut stream, &mut buffer);
-        let length = *outcome.as_ref().unwrap_or(&0);
-        start.extend_from_slice(&buffer[..length]);
-        if length == 0 {
-            stream = Box::new(Failed(outcome.err()));
-        }
-        if let Some(decided) = decide(&start, length == 0) {
-            return (decided, Box::new(Cursor::new(start).chain(stream)));
-        }
-    }
-}
 
 /// Which log this is, if any, and the stream from its start again.
 pub fn identify(file: &Named, stream: Stream, options: &Options) -> (Option<Format>, Stream) {

@@ -1,6 +1,7 @@
 //! Reads what is to be mined, and keeps models and marks in their files.
 
-use crate::files::{Named, Stream};
+use crate::files::Named;
+use crate::stream::{Failed, Stream};
 use crate::{Bounds, Draft, Error, Replay, View};
 use motetrace_events::{Fact, Node, Notice, Output, Severity, Summary};
 use motetrace_formats::sequences::{self, Wish};
@@ -119,7 +120,7 @@ impl Inputs {
         }
         let is_all = (bytes.len() as u64) < START_BYTES;
         let Some(layout) = sequences::detect(&file.name, &bytes, is_all, &self.wish)? else {
-            let rest = failure.map_or(stream, |error| Box::new(crate::log::Failed(Some(error))));
+            let rest = failure.map_or(stream, |error| Box::new(Failed(Some(error))));
             return Ok(Some(Box::new(Cursor::new(bytes).chain(rest))));
         };
         failure.map_or(Ok(()), |error| Err(file.unreadable(error)))?;

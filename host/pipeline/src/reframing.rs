@@ -1,7 +1,6 @@
 //! Reads the packets that TinyOS's tools have saved as if they came from a port.
 
-use crate::files::Stream;
-use crate::log::{look_ahead, read};
+use crate::stream::{Stream, look_ahead, read};
 use motetrace_events::Notice;
 use motetrace_formats::tinyos::saved::{self, Detection, Reframer};
 use std::cell::RefCell;

@@ -1,18 +1,18 @@
 //! A run from files: captures, logs, or the raw bytes that another tool saved.
 
-use crate::files::{Named, Stream};
+use crate::files::Named;
 use crate::log::{self, Reading};
 use crate::notes::Notes;
 use crate::player::Player;
 use crate::reframing::{Faults, reframed};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
+use crate::stream::{Stream, read};
 use crate::window::{self, Narrowing};
 use crate::{Beside, Bounds, Error, Onlooker, View, run};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Format, Opened, Options};
 use motetrace_events::{Severity, Summary};
 use motetrace_image::Image;
-use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -139,17 +139,14 @@ impl Replay {
         let mut player = Player::new(&self.options, preamble, narrowing, so_far, view)?;
         let mut buffer = vec![0; 64 * 1024];
         while !player.screen.view.is_done() {
-            match stream.read(&mut buffer) {
-                Ok(0) => break,
-                Ok(length) => {
-                    let content = Content::Bytes { source: 0, bytes: buffer[..length].to_vec() };
-                    player.take(Entry { time, content })?;
-                    faults.warnings(name, false).into_iter().try_for_each(|it| player.tell(it))?;
-                    player.screen.view.pause().map_err(Error::View)?;
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(file.unreadable(error)),
+            let length = read(&mut stream, &mut buffer).map_err(|error| file.unreadable(error))?;
+            if length == 0 {
+                break;
             }
+            let content = Content::Bytes { source: 0, bytes: buffer[..length].to_vec() };
+            player.take(Entry { time, content })?;
+            faults.warnings(name, false).into_iter().try_for_each(|it| player.tell(it))?;
+            player.screen.view.pause().map_err(Error::View)?;
         }
         let summary = player.finish()?;
         faults.warnings(name, true).into_iter().try_for_each(|it| player.tell(it))?;
