@@ -128,8 +128,15 @@ impl Baseline {
             let mut value = value.map_err(|cause| bad(cause.line(), cause))?;
             make_whole(&mut value);
             let objects = if let Value::Array(all) = value { all } else { vec![value] };
-            for object in objects.into_iter().filter(|object| object["kind"] == "point") {
+            let is_row = |it: &Value| it["kind"] == "point" || it.get("share").is_some();
+            for object in objects.into_iter().filter(is_row) {
                 let line = || text[..values.byte_offset()].lines().count();
+                // To pass it over as a later release's would take its times out of the test.
+                if object["kind"] != "point" {
+                    let cause =
+                        format!("this row's `kind` is {}, and not \"point\"", object["kind"]);
+                    return Err(Error { place: format!("{name}:{}", line()), cause });
+                }
                 rows.push(serde_json::from_value(object).map_err(|cause| bad(line(), cause))?);
             }
         }

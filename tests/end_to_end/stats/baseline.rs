@@ -30,6 +30,8 @@ fn a_span_may_not_get_longer_and_a_period_may_not_change() {
     }
     assert_eq!(compare(&folder, "a.mcap --baseline slow.mcap").0, 0);
     assert_eq!(compare(&folder, "a.mcap --baseline rare.mcap").0, 1);
+    folder.write("typed.jsonl", include_str!("baseline-1.jsonl").replacen("point", "Point", 1));
+    folder.refuses("stats a.mcap --baseline typed.jsonl", &["typed.jsonl:1", r#"is "Point""#]);
     let text = folder.run("stats slow.mcap --baseline a.mcap").out;
     assert!(text.contains("REGRESSED  node 0  work: the duration was 1.0"), "{text}");
     assert!(text.ends_with(" are missing\nverdict: violated\n"), "{text}");
