@@ -125,6 +125,8 @@ fn bad_input_is_refused_with_its_cause() {
     folder.refuses("replay noise.bin --pattern (", &["NAME=REGEX"]);
     folder.refuses("sim cut.elf", &["cut.elf is damaged"]);
     folder.refuses("sim image.hex", &["not an ELF file"]);
+    folder.write("main.srec", "S0030000FC\nS10500020102F5\nS9030000FC\n");
+    folder.refuses("sim main.srec", &["not an ELF file"]);
     folder.refuses("sim sense.elf --board telosb", &["no board `telosb`", "micaz"]);
     folder.refuses("sim sense.elf -o nowhere/run.mcap", &["cannot create nowhere/run.mcap"]);
     folder.refuses("capture noise.bin", &["motetrace replay noise.bin"]);

@@ -1,4 +1,4 @@
-//! The files that `replay` and `cut` are given: what each is, and how to get to a time in it.
+//! The files that a command is given: what each is, and how to get to a time in it.
 
 use crate::Error;
 use crate::stream::Stream;
@@ -6,6 +6,7 @@ use flate2::read::MultiGzDecoder;
 use motetrace_bridge::capture::seek::{self, Found};
 use motetrace_bridge::capture::{self, Reader};
 use motetrace_bridge::{Content, Control, Entry};
+use motetrace_text::Limit;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
@@ -15,6 +16,8 @@ use std::time::Duration;
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B, 0x08];
 /// Enough to tell what a file is.
 const SNIFF_BYTES: u64 = 8;
+/// Enough to tell one kind of text from another.
+pub const START_BYTES: u64 = 64 * 1024;
 /// Of both its copies. Those of 10,000 simulated nodes take a seventh of this.
 pub const MAX_PREAMBLE_MIB: u64 = 32;
 
@@ -66,6 +69,20 @@ impl Named {
         };
         unpack().map_err(|error| self.unreadable(error))
     }
+}
+
+/// All of a file, unpacked.
+pub fn text_of(path: &Path, limit: Limit) -> Result<String, Error> {
+    let file = Named::new(path.into());
+    let bytes = limit.read(file.unpack()?.stream).map_err(|error| file.unreadable(error))?;
+    Ok(motetrace_text::decode(&bytes))
+}
+
+/// Enough of it to tell what it is.
+pub fn start_of(path: &Path) -> Result<String, Error> {
+    let (file, mut bytes) = (Named::new(path.into()), Vec::new());
+    let read = file.unpack()?.stream.take(START_BYTES).read_to_end(&mut bytes);
+    read.map(|_| motetrace_text::decode(&bytes)).map_err(|error| file.unreadable(error))
 }
 
 pub struct Unpacked {

@@ -1,6 +1,6 @@
 //! Reads what is to be mined, and keeps models and marks in their files.
 
-use crate::files::Named;
+use crate::files::{Named, START_BYTES, start_of, text_of};
 use crate::stream::{Failed, Stream};
 use crate::{Bounds, Draft, Error, Replay, View};
 use motetrace_events::{Fact, Node, Notice, Output, Severity, Summary};
@@ -9,9 +9,6 @@ use motetrace_mine::{Collector, Marks, Model, Observer, Recipe, Settings, Study}
 use motetrace_text::Limit;
 use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
-
-/// Enough to tell a file of sequences.
-const START_BYTES: u64 = 64 * 1024;
 
 /// Inputs, and how to read them.
 #[derive(Clone, Debug, Default)]
@@ -158,24 +155,6 @@ impl Inputs {
         study.check_filters(observer);
         Ok(Model::train(study, settings, observer)?)
     }
-}
-
-/// All of a file, unpacked.
-pub(crate) fn text_of(path: &Path, limit: Limit) -> Result<String, Error> {
-    let file = Named::new(path.into());
-    let bytes = limit.read(file.unpack()?.stream).map_err(|error| file.unreadable(error))?;
-    Ok(motetrace_text::decode(&bytes))
-}
-
-/// Enough of it to tell what it is.
-pub(crate) fn start_of(path: &Path) -> Result<String, Error> {
-    let (file, mut bytes) = (Named::new(path.into()), Vec::new());
-    file.unpack()?
-        .stream
-        .take(START_BYTES)
-        .read_to_end(&mut bytes)
-        .map_err(|error| file.unreadable(error))?;
-    Ok(motetrace_text::decode(&bytes))
 }
 
 /// Whether a file holds a model, and not a run.

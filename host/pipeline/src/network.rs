@@ -55,16 +55,19 @@ impl Network {
         let bytes = Limit::IMAGE.read_file(path).map_err(unreadable)?;
         let given = board.map(Board::find).transpose()?;
         let mut network = Self::default();
-        let text = motetrace_text::decode(&bytes);
-        // A HEX file starts with a colon. It gets the advice for firmware, not that for TOML.
-        if Image::is_elf(&bytes) || text.contains('\0') || text.starts_with(':') {
+        // A HEX or an S-record file gets the advice for firmware, and not that for TOML.
+        let is_firmware = |text: &String| {
+            text.contains('\0') || matches!(text.as_bytes(), [b':', ..] | [b'S', b'0'..=b'9', ..])
+        };
+        let text = (!Image::is_elf(&bytes)).then(|| motetrace_text::decode(&bytes));
+        if let Some(text) = text.filter(|text| !is_firmware(text)) {
+            Limit::NETWORK.check(bytes.len() as u64).map_err(unreadable)?;
+            network.read(&Deployment::parse(path, text)?, board)?;
+        } else {
             let image = Image::parse(name, &bytes)?;
             let id = image.node_id().unwrap_or(0);
             let place = network.add_image(image);
             network.add(place, id, given.as_ref())?;
-        } else {
-            Limit::NETWORK.check(bytes.len() as u64).map_err(unreadable)?;
-            network.read(&Deployment::parse(path, text)?, board)?;
         }
         let cabled = network.nodes.iter_mut().filter_map(|node| node.source.as_mut());
         cabled.zip(0..).for_each(|(source, number)| *source = number);

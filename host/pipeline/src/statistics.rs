@@ -1,6 +1,6 @@
 //! Reads runs for their statistics.
 
-use crate::mining::{start_of, text_of};
+use crate::files::{start_of, text_of};
 use crate::{Bounds, Error, Replay, View};
 use motetrace_events::{Notice, Output, Summary};
 use motetrace_formats::filter::Filter;
