@@ -35,10 +35,8 @@ motetrace_variable __motetrace_commands, .Linbox+.Lspare+1
 motetrace_variable __motetrace_action_waits, 1
 motetrace_variable __motetrace_ack_due, 1
 
-; void receive(uint8_t byte). It keeps SREG in r23, and leaves r20 alone.
+; void receive(uint8_t byte), from one context only. It leaves r20 and r23 alone.
 motetrace_function __motetrace_receive
-    in r23, 0x3f
-    cli
     motetrace_point r30, r31, __motetrace_commands
     ldd r25, Z + .Lin_count
     ldd r22, Z + .Lin_run
@@ -73,8 +71,7 @@ motetrace_function __motetrace_receive
     call motetrace_crc
     std Z + .Lin_crc, r18
     std Z + .Lin_crc + 1, r19
-9:  out 0x3f, r23
-    ret
+9:  ret
 
 motetrace_end_frame:
     ldd r21, Z + .Lin_missed
@@ -120,41 +117,55 @@ motetrace_end_frame:
     tst r21
     breq 5f
     ; The host has given the last action up. Unless that is running, the retry will find room.
+    motetrace_lock
     lds r24, __motetrace_action_waits
     sts __motetrace_action_waits, r1
     cpse r24, r1
     std Z + .Llast_status, r1
-    rjmp 8f
+    motetrace_unlock
+8:  ret
 5:  ldi r24, .Lwaiting
+    motetrace_lock
     sts __motetrace_action_waits, r24
-    movw r26, r30
-    adiw r26, .Llast_status
-    st X+, r24
-    adiw r30, .Linbox + .Lcommand_sequence
-    ldi r24, .Lcommand_steps - .Lcommand_sequence
-    call motetrace_copy
+    std Z + .Llast_status, r24
+    .irp byte, 0,1,2,3,4,5,6        ; sequence, place, length
+    ldd r24, Z + .Linbox + .Lcommand_sequence + \byte
+    std Z + .Llast_sequence + \byte, r24
+    .endr
+    motetrace_unlock
 7:  ldi r24, 1
     sts __motetrace_ack_due, r24
-8:  out 0x3f, r23
     ret
 motetrace_end __motetrace_receive
 
+; It turns only its own interrupt off. A visit meanwhile could take several bytes' time, so it also
+; becomes the drain, unless it has interrupted that. `interrupts.S` explains `busy`.
 .macro motetrace_receiver_handler vector
   motetrace_function \vector
-    push r0
-    in r0, 0x3f
-    .irp register, 0,1,18,19,21,22,23,24,25,26,27,30,31
+    push r31
+    push r30
+    in r31, 0x3f
+    push r31
+    motetrace_uart_interrupt 0, r30, .LRXCIE
+    lds r30, __motetrace_busy
+    mov r31, r30
+    ori r31, 1
+    sts __motetrace_busy, r31
+    sei
+    .irp register, 30,0,1,18,19,21,22,24,25,26,27
     push r\register
     .endr
     clr r1
     motetrace_in r24, .LUDR
     call __motetrace_receive
-    .irp register, 31,30,27,26,25,24,23,22,21,19,18,1,0
+    .irp register, 27,26,25,24,22,21,19,18,1,0,31
     pop r\register
     .endr
-    out 0x3f, r0
-    pop r0
-    reti
+    cli
+    motetrace_uart_interrupt 1, r30, .LRXCIE
+    sbrs r31, 0
+    jmp motetrace_leave
+    jmp motetrace_restore
   motetrace_end \vector
 .endm
 

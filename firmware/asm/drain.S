@@ -99,16 +99,11 @@ motetrace_return:
     pop r28
     ret
 
-; Gives the ring back to the trace points: r18 bytes more, or up to r25:r24. This changes r18, r19
-; and r24 to r27.
+; Gives the ring back to the trace points, up to the tail or to r25:r24. This changes r18, r19 and
+; r24 to r27.
 .if .LRECORDER
 motetrace_free_to_tail:
-    ldi r18, 0
-motetrace_free:
     motetrace_get_index r24, r25, .Ltail
-    add r24, r18
-    adc r25, r1
-    motetrace_wrap r24, r25
 .endif
 motetrace_free_to:
     movw r26, r24

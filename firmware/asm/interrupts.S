@@ -119,6 +119,7 @@ motetrace_leave:
     subi r30, 1
     brne 2f
     sts __motetrace_busy, r30
+motetrace_restore:
     pop r31
     out 0x3f, r31
     pop r30

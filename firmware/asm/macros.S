@@ -68,6 +68,16 @@
     ldi \high, hi8(\address)
 .endm
 
+; Four registers = one more than a field of 32 bits.
+.macro motetrace_one_more field, a, b, c, d
+    motetrace_get \a, \b, \field
+    motetrace_get \c, \d, \field+2
+    subi \a, 0xFF
+  .irp register, \b, \c, \d
+    sbci \register, 0xFF
+  .endr
+.endm
+
 ; Indices into the ring, and distances. Unless they are wide, `high` is neither read nor set.
 .macro motetrace_get_index low, high, field
     ldd \low, Y + \field
@@ -125,6 +135,14 @@
     motetrace_wrap \low, \high
 .endm
 
+; Z = the index after the record of r21 bytes at the cursor, in a flight recorder.
+.macro motetrace_after_record
+    motetrace_get r30, r31, .Lcursor
+    add r30, r21
+    adc r31, r1
+    motetrace_wrap r30, r31
+.endm
+
 ; Turns an index into an address.
 .macro motetrace_address low, high
   .if .LWIDE == 0
@@ -170,10 +188,10 @@
   .endif
 .endm
 
-; Reads the timer's 16 bits, with interrupts off. `sleep.S` explains the crystal's.
-.macro motetrace_now low, high, store=0
+; Reads the timer's 16 bits, with interrupts off and after `ready_clock`. `sleep.S` explains the
+; crystal's, which changes `spare` unless that is r1.
+.macro motetrace_now low, high, store=0, spare=r1
   .if .LFUNCTION
-    call __motetrace_read_clock
     lds \low, __motetrace_reading
   .else
     motetrace_in \low, .LTCNT
@@ -182,10 +200,12 @@
     st Z+, \low
   .endif
   .if .LCRYSTAL
-    lds r1, __motetrace_state + .Lclock
-    cp \low, r1
+    lds \spare, __motetrace_state + .Lclock
+    cp \low, \spare
     lds \high, __motetrace_state + .Lclock + 1
+    .ifc \spare, r1
     clr r1
+    .endif
     adc \high, r1
   .elseif .LFUNCTION
     lds \high, __motetrace_reading + 1
@@ -194,27 +214,31 @@
   .endif
 .endm
 
-; With interrupts off. This changes Z.
-.macro motetrace_wake_if_drowsy
+; Puts SREG in r0, and does the slow part of reading the clock, before interrupts are turned off.
+; This changes Z.
+.macro motetrace_ready_clock
+    in r0, 0x3f
   .if .LCRYSTAL
     lds r30, __motetrace_drowsy
     sbrc r30, 0
     call __motetrace_wake
+  .elseif .LFUNCTION
+    call __motetrace_read_clock
   .endif
 .endm
 
-; Turns the UART's interrupt on or off. This may change `register`, and the flags.
-.macro motetrace_uart_interrupt on, register
+; Turns one of the UART's interrupts on or off. This may change `register`, and the flags.
+.macro motetrace_uart_interrupt on, register, bit=.LUDRIE
   .if (.LUCSRB < 0x40) && \on
-    sbi .LUCSRB - 0x20, 5
+    sbi .LUCSRB - 0x20, \bit
   .elseif .LUCSRB < 0x40
-    cbi .LUCSRB - 0x20, 5
+    cbi .LUCSRB - 0x20, \bit
   .else
     motetrace_in \register, .LUCSRB
     .if \on
-    sbr \register, .LUDRIE
+    sbr \register, 1 << \bit
     .else
-    cbr \register, .LUDRIE
+    cbr \register, 1 << \bit
     .endif
     motetrace_out .LUCSRB, \register
   .endif

@@ -171,25 +171,21 @@ motetrace_add_records:
 
 ; Moves the cursor over a record of r21 bytes, and gives its room back.
 motetrace_count_sent:
-    in r22, 0x3f
-    cli
-    mov r18, r21
-    rcall motetrace_free
-    motetrace_get r24, r25, .Ltail
-    motetrace_set .Lcursor, r24, r25
-    out 0x3f, r22
+    motetrace_after_record
+    motetrace_one_more .Lsent, r24, r25, r26, r27
+    motetrace_lock
+    motetrace_set .Ltail, r30, r31
+    motetrace_set .Lcursor, r30, r31
+    motetrace_set .Lsent, r24, r25
+    motetrace_set .Lsent+2, r26, r27
+    motetrace_unlock
     motetrace_get r24, r25, .Lbudget
     sub r24, r21
     sbc r25, r1
     brsh 2f
     motetrace_point r24, r25, 0
 2:  motetrace_set .Lbudget, r24, r25
-    motetrace_point r30, r31, __motetrace_state + .Lsent
-    ldi r24, 1
-    motetrace_lock
-    rcall motetrace_add
-    motetrace_unlock
-    ret
+    rjmp motetrace_free_to_tail
     .popsection
 
 .endif

@@ -99,13 +99,8 @@ motetrace_attend:
     rcall motetrace_do_job
     std Y + .Lflags, r20
     mov r16, r24
-    motetrace_lock
-    lds r25, __motetrace_busy
-    sts __motetrace_busy, r1
-    motetrace_unlock
     ldi r24, 0
-    sbrc r25, 1
-    call __motetrace_request
+    rcall motetrace_release
     mov r24, r16
     .irp register, 29,28,17,16,15,14,11,10
     pop r\register
@@ -149,8 +144,8 @@ motetrace_note_time:
 
 ; A visit while the ring is still the last boot's.
 motetrace_keep_only_time:
-    motetrace_lock
-    motetrace_wake_if_drowsy
+    motetrace_ready_clock
+    cli
     motetrace_now r18, r19
     motetrace_unlock
     motetrace_point r30, r31, __motetrace_state + .Lclock

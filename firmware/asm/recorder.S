@@ -42,8 +42,10 @@ motetrace_variable __motetrace_this_boot, 2
 
 ; void trigger(void)
 motetrace_function __motetrace_trigger
+  .if .LCRYSTAL
+    motetrace_ready_clock           ; That brings the next visit forward.
+  .endif
     motetrace_lock
-    motetrace_wake_if_drowsy
     lds r24, __motetrace_phase
     sbr r24, 1 << .Ltriggered
     sts __motetrace_phase, r24
@@ -53,32 +55,41 @@ motetrace_end __motetrace_trigger
 
     .pushsection .text.__motetrace_drain,"ax",@progbits
 
-; For a trace point with no room: discards the oldest record, or sets the carry if it may not. This
-; changes Z.
+; For a trace point with no room, which has become the drain: discards the oldest record. This changes
+; r24, r25, Z and the flags.
 __motetrace_overwrite:
-    motetrace_test_closed r30, r31
-    breq 9f
-    lds r30, __motetrace_phase
-    lds r31, __motetrace_busy
-    or r30, r31
-    brne 9f
-    .irp register, 0,18,19,21,24,25,26,27,28,29
+    .irp register, 0,18,19,20,21,22,23,26,27,28,29
     push r\register
     .endr
     motetrace_point r28, r29, __motetrace_state
-    rcall motetrace_discard
     ; The head may come round to where the last visit saw it.
     ldi r24, 0xFF
     std Y + .Lseen + 1, r24
-    .irp register, 29,28,27,26,25,24,21,19,18,0
+    rcall motetrace_discard
+    ; An interrupt that found no room meanwhile has closed the ring, which only a visit opens.
+    motetrace_test_closed r24, r25
+    ldi r24, 0
+    brne 2f
+    ldi r24, 1 << 1
+2:  rcall motetrace_release
+    .irp register, 29,28,27,26,23,22,21,20,19,18,0
     pop r\register
     .endr
-    clc
-    ret
-9:  sec
     ret
 
-; With interrupts off. This changes r0, r18, r19, r21, r24 to r27, and Z.
+; Stops being the drain, and has a visit if `busy` or r24 has the bit that asks for one.
+motetrace_release:
+    motetrace_lock
+    lds r25, __motetrace_busy
+    sts __motetrace_busy, r1
+    motetrace_unlock
+    or r25, r24
+    ldi r24, 0
+    sbrc r25, 1
+    jmp __motetrace_request
+    ret
+
+; This changes r0, r18, r19, r21 to r27, and Z.
 motetrace_discard:
     motetrace_get r26, r27, .Lcursor
     motetrace_address r26, r27
@@ -95,46 +106,33 @@ motetrace_discard:
     ld r19, X+
     motetrace_point r30, r31, __motetrace_state + .Lticks
     rcall motetrace_advance
-    mov r18, r21
-    rcall motetrace_free
-    motetrace_get r24, r25, .Ltail
-    motetrace_set .Lcursor, r24, r25
+    motetrace_after_record
+    motetrace_one_more .Ldiscarded, r24, r25, r26, r27
+    motetrace_one_more .Ldropped, r18, r19, r22, r23
+    motetrace_lock
+    motetrace_set .Ltail, r30, r31
+    motetrace_set .Lcursor, r30, r31
     ; In this order, a reset between the two does not make the total go back.
-    motetrace_point r30, r31, __motetrace_state + .Ldiscarded
-    ldi r24, 1
-    rcall motetrace_add
-    motetrace_point r30, r31, __motetrace_state + .Ldropped
-    ldi r24, 1
+    motetrace_set .Ldiscarded, r24, r25
+    motetrace_set .Ldiscarded+2, r26, r27
+    motetrace_set .Ldropped, r18, r19
+    motetrace_set .Ldropped+2, r22, r23
+    motetrace_unlock
+    rjmp motetrace_free_to_tail
 
-; Adds r24 to the 32 bits at Z. This changes r24 to r26, and Z.
-motetrace_add:
-    ldi r26, 4
-2:  ld r25, Z
-    add r25, r24
-    st Z+, r25
-    brcc 3f
-    ldi r24, 1
-    dec r26
-    brne 2b
-3:  ret
-
-; The start of a visit: makes room, or begins to send.
+; The start of a visit: makes room, or begins to send. Meanwhile only a trigger can change the phase.
 motetrace_keep_recording:
-    in r22, 0x3f
-    cli
     lds r23, __motetrace_phase
     tst r23
     brne 2f
+    motetrace_lock
     motetrace_load r24, r25, __motetrace_head
+    motetrace_unlock
     motetrace_get r26, r27, .Lcursor
-    sub r24, r26
-    sbc r25, r27
-    motetrace_wrap r24, r25
-    subi r24, lo8(.Lreopen + 1)
-    sbci r25, hi8(.Lreopen + 1)
+    motetrace_distance r24, r25, r26, r27
+    motetrace_test_below r24, r25, .Lreopen+1
     brlo 3f
     rcall motetrace_discard
-    out 0x3f, r22
     rjmp motetrace_keep_recording
 2:
   .if .LRADIO
@@ -154,8 +152,7 @@ motetrace_keep_recording:
     .endif
     mov r20, r27
   .endif
-3:  out 0x3f, r22
-    ret
+3:  ret
 
 ; A mote that traces faster than the link must still get back to recording.
 motetrace_allow_a_ring:

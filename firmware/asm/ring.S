@@ -10,37 +10,41 @@
 ; A record is never split: it runs on into the slack, and the next one starts as far into the ring.
 ; The ring needs no alignment, so it costs no padding. With 256 bytes, the head and the limit are
 ; kept as the low bytes of addresses, which wrap by themselves. With any other size they are indices.
+; Only their low bytes are compared, which can show less room than there is: `full.S` sees to that.
 
 motetrace_variable __motetrace_ring, .LRING+.LMAX_ARGUMENT_BYTES+3, .LRECORDER
 motetrace_variable __motetrace_head, .LINDEX_BYTES
 motetrace_variable __motetrace_limit, .LINDEX_BYTES
 motetrace_variable __motetrace_dropped, 4
 
-; Points Z at the head if there is room for so many bytes, and else goes to `full`.
-.macro motetrace_reserve bytes, full
-  .if .LRING <= 256
+; The cycles by which these settings hold interrupts off for longer than the defaults on a MicaZ.
+.set .Lslower, 6 * .LCRYSTAL
+.if .LRING < 256
+  .set .Lslower, .Lslower + 3
+.elseif .LRING > 256
+  .set .Lslower, .Lslower + 6
+.endif
+.if .LFUNCTION
+  .set .Lslower, .Lslower + 2
+.elseif .LTCNT >= 0x60
+  .set .Lslower, .Lslower + 2 - .LCRYSTAL
+.endif
+
+; The start of a routine: turns interrupts off, and points Z at the head. It goes to `full` unless
+; the low bytes show room for so many.
+;
+; A ring that is filled to its limit counts as closed, so one that makes room stays a byte short.
+.macro motetrace_open bytes, full
+    motetrace_ready_clock
+8:  cli
     lds r30, __motetrace_head
     lds r31, __motetrace_limit
     sub r31, r30
-    .if .LRING < 256
+  .if .LRING < 256
     andi r31, .LRING - 1
-    .endif
-    cpi r31, \bytes
-    brlo \full
-  .else
-    lds r30, __motetrace_limit
-    lds r31, __motetrace_limit + 1
-    lds r1, __motetrace_head
-    sub r30, r1
-    lds r1, __motetrace_head + 1
-    sbc r31, r1
-    clr r1
-    andi r31, (.LRING - 1) >> 8
-    sbiw r30, \bytes
-    brlo \full
-    lds r30, __motetrace_head
-    lds r31, __motetrace_head + 1
   .endif
+    cpi r31, \bytes + .Lmakes_room
+    brlo \full
   .if .LRING == 256
     ; A low byte below that of the ring's start lies in the next page.
     ldi r31, hi8(__motetrace_ring)
@@ -49,37 +53,35 @@ motetrace_variable __motetrace_dropped, 4
   .else
     .if .LRING < 256
     ldi r31, 0
+    .else
+    lds r31, __motetrace_head + 1
     .endif
     subi r30, lo8(-(__motetrace_ring))
     sbci r31, hi8(-(__motetrace_ring))
   .endif
 .endm
 
-; The start of a routine, up to the room for its record. A ring that is filled to its limit counts as
-; closed, so the flight recorder stays a byte short of that.
-.macro motetrace_open bytes, full
-    motetrace_lock
-    motetrace_wake_if_drowsy
-8:  motetrace_reserve \bytes+.LRECORDER, \full
-.endm
-
-.macro motetrace_stamp register
-    motetrace_now \register, \register, 1
+.macro motetrace_stamp register, spare=r1
+    motetrace_now \register, \register, 1, \spare
     st Z+, \register
 .endm
 
-; The flight recorder makes room if it can, and tries again.
-.macro motetrace_no_room retry
-  .if .LRECORDER
-    call __motetrace_overwrite
-    brcc \retry
+; Goes to `retry` if there is room after all. Else it drops the record, and restores SREG.
+.macro motetrace_no_room bytes, retry
+  .if .Lmakes_room
+    ldi r31, \bytes + 1
+    call __motetrace_make_room
+    sbrs r30, 0
+    rjmp \retry
+  .else
+    call __motetrace_drop
   .endif
 .endm
 
-.macro motetrace_copy_bytes count
+.macro motetrace_copy_bytes count, register=r24
   .rept \count
-    ld r24, X+
-    st Z+, r24
+    ld \register, X+
+    st Z+, \register
   .endr
 .endm
 
@@ -102,7 +104,6 @@ motetrace_variable __motetrace_dropped, 4
 .macro motetrace_commit
     motetrace_store_head
     motetrace_unlock
-    ret
 .endm
 
 .macro motetrace_from_registers long, size
@@ -111,47 +112,58 @@ motetrace_variable __motetrace_dropped, 4
     st Z+, r27
   .endif
     st Z+, r26
-    motetrace_stamp r26
+    motetrace_stamp r26, r27
   .irp register, 18,19,20,21,22,23,24,25
     .if \register + \size > 25
     st Z+, r\register
     .endif
   .endr
     motetrace_commit
-9:  motetrace_no_room 8b
+    ret
+9:
+  .if .Lmakes_room
+    motetrace_no_room 3+\long+\size, 8b
+    ret
+  .else
     jmp __motetrace_drop
+  .endif
 .endm
 
-; What can be done with interrupts on comes first. A long id makes up for its byte by an early load.
+; Each byte that is loaded early takes two cycles from the time with interrupts off. That makes up for
+; a long id, and for slower settings.
 .macro motetrace_from_memory long, size
+  .set .Lfirst_early, 24 - \long - (.Lslower + 1) / 2
     rjmp 2f
-9:  motetrace_no_room 8f
-  .if \long
-    pop r23
-  .endif
-    jmp __motetrace_drop
+9:  motetrace_no_room 3+\long+\size, 8f
+    rjmp 3f
 2:  movw r30, r24
     movw r24, r26
     movw r26, r30
-  .if \long
-    push r23
-    ld r23, X+
-  .endif
+  .irp register, 16,17,18,19,20,21,22,23
+    .if \register >= .Lfirst_early
+    push r\register
+    ld r\register, X+
+    .endif
+  .endr
     motetrace_open 3+\long+\size, 9b
   .if \long
     st Z+, r25
   .endif
     st Z+, r24
     motetrace_stamp r24
-  .if \long
-    st Z+, r23
-  .endif
-    motetrace_copy_bytes \size-\long
-    motetrace_store_head
-    motetrace_unlock
-  .if \long
-    pop r23
-  .endif
+  .irp register, 16,17,18,19,20,21,22,23
+    .if \register >= .Lfirst_early
+    st Z+, r\register
+    .endif
+  .endr
+    motetrace_copy_bytes \size-24+.Lfirst_early
+    motetrace_commit
+3:
+  .irp register, 23,22,21,20,19,18,17,16
+    .if \register >= .Lfirst_early
+    pop r\register
+    .endif
+  .endr
     ret
 .endm
 
@@ -175,35 +187,43 @@ motetrace_variable __motetrace_dropped, 4
 .macro motetrace_begin_bytes has_channel
     motetrace_open 4+.LMAX_ARGUMENT_BYTES, 9f
     st Z+, r20
-    motetrace_stamp r24
+    motetrace_stamp r20
   .if \has_channel
     st Z+, r18
   .endif
     st Z+, r22
-    st Z+, r23
     ret
-9:  motetrace_no_room 8b
+9:  motetrace_no_room 4+.LMAX_ARGUMENT_BYTES, 8b
     rjmp 7f
 .endm
 
 ; void record_bytes(const uint8_t *bytes, uint8_t length, uint8_t kind, uint8_t channel): from 1 to
-; 32 bytes of text, or to 31 of data.
+; 32 bytes of text, or to 31 of data. The last six are loaded early, whether or not it has so many.
 motetrace_function __motetrace_record_bytes
+    push r17
     movw r26, r24
-    ld r23, X+
-    ldi r24, pm_lo8(.Lcopied + 4)
-    ldi r25, pm_hi8(.Lcopied + 4)
-    ldi r21, pm_hh8(.Lcopied + 4)
-  .rept 2                           ; Each byte after the first takes two instructions.
-    sub r24, r22
+    mov r19, r22                    ; r19 = the copy's instructions: two for a byte, or one if it is early
+    cpi r22, 6
+    brlo 2f
+    lsl r19
+    subi r19, 6
+2:  ldi r24, pm_lo8(.Lcopied)
+    ldi r25, pm_hi8(.Lcopied)
+    sub r24, r19
     sbc r25, r1
-    sbc r21, r1
-  .endr
     push r24
     push r25
   .if .LPC_BYTES == 3
+    ldi r21, pm_hh8(.Lcopied)
+    sbc r21, r1
     push r21
   .endif
+    movw r30, r26
+    add r30, r22
+    adc r31, r1
+  .irp register, 25,24,23,21,19,17
+    ld r\register, -Z
+  .endr
     cpi r20, .LDATA
     breq 2f
     motetrace_begin_bytes 0
@@ -212,31 +232,13 @@ motetrace_function __motetrace_record_bytes
   .rept .LPC_BYTES
     pop r24
   .endr
-    jmp __motetrace_drop
-    motetrace_copy_bytes .LMAX_ARGUMENT_BYTES-1
+    rjmp 3f
+    motetrace_copy_bytes .LMAX_ARGUMENT_BYTES-6, r20
+  .irp register, 17,19,21,23,24,25
+    st Z+, r\register
+  .endr
 .Lcopied:
     motetrace_commit
-motetrace_end __motetrace_record_bytes
-
-; Closes the ring, so that no shorter record slips into the gap, and counts the record.
-motetrace_function __motetrace_drop
-  .if .LRING > 256
-    lds r30, __motetrace_head + 1
-    sts __motetrace_limit + 1, r30
-  .endif
-  .if (.LRING > 256) || .LRECORDER
-    lds r30, __motetrace_head
-  .endif
-    sts __motetrace_limit, r30
-    motetrace_point r30, r31, __motetrace_dropped
-  .irp byte, 0,1,2,3
-    ldd r26, Z + \byte
-    inc r26
-    std Z + \byte, r26
-    .if \byte < 3
-    brne 9f
-    .endif
-  .endr
-9:  motetrace_unlock
+3:  pop r17
     ret
-motetrace_end __motetrace_drop
+motetrace_end __motetrace_record_bytes

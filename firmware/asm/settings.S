@@ -89,6 +89,7 @@ motetrace_at_least .LBIT_CYCLES, 1
 .set .LUDRE, 1 << 5
 .set .LTXC, 1 << 6
 .set .LTXEN, 1 << 3
-.set .LUDRIE, 1 << 5
 .set .LRXEN, 1 << 4
-.set .LRXCIE, 1 << 7
+; These two are the bits' numbers.
+.set .LUDRIE, 5
+.set .LRXCIE, 7

@@ -38,7 +38,7 @@
 ; coming, and no hello or mark is near.
 .macro motetrace_busy_period
     motetrace_in r30, .LUCSRB
-    sbrs r30, 5
+    sbrs r30, .LUDRIE
     rjmp motetrace_visit
     push r24
     lds r30, __motetrace_state + .Lflags

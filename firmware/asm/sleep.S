@@ -18,24 +18,34 @@
 ; Bit 0: the chip may have slept since the timer was last read. Bit 1: the next visit is put off.
 motetrace_variable __motetrace_drowsy, 1
 
-; With interrupts off. This changes Z.
+; With SREG in r0, which it restores. This changes Z.
 ;
-; Just after a sleep the count reads as it did before. It is right once a write has gone through.
+; Just after a sleep the count reads as it did before. It is right once a write has gone through. One
+; that is under way will do, since the chip goes to sleep with none.
 motetrace_function __motetrace_wake
+    cli
+    motetrace_in r30, .LASSR
+    andi r30, .Lbusy_bits
+    brne 2f
     ldi r30, .LCS
     motetrace_out .LTCCRB, r30
-    rcall __motetrace_settle
+2:  rcall __motetrace_settle
     lds r31, __motetrace_drowsy
     sts __motetrace_drowsy, r1
     sbrs r31, 1
-    ret
+    rjmp 3f
     motetrace_in r30, .LTCNT
     subi r30, lo8(-(.LPERIOD))
     motetrace_out .LOCR, r30
+3:  motetrace_unlock
     ret
 
 ; Waits for each write to the timer to go through, which takes two cycles of the crystal at most.
+; Meanwhile interrupts are as r0 has them, and then they are off.
 __motetrace_settle:
+    motetrace_unlock
+    nop                             ; An interrupt can come only after one more instruction.
+    cli
     motetrace_in r30, .LASSR
     andi r30, .Lbusy_bits
     brne __motetrace_settle

@@ -58,7 +58,7 @@ __motetrace_init:
     motetrace_set_register .LUBRRL, (.LUBRR&255)
     motetrace_set_register .LUCSRA, .LU2X
     motetrace_set_register .LUCSRC, 0x06
-    motetrace_set_bits .LUCSRB, (.LTXEN|(.LSTEERING*(.LRXEN|.LRXCIE)))
+    motetrace_set_bits .LUCSRB, (.LTXEN|(.LSTEERING*(.LRXEN|(1<<.LRXCIE))))
   .endif
 
   .if .LCRYSTAL

@@ -92,6 +92,9 @@ motetrace_variable __motetrace_state, .Lstate_size, .LRECORDER
 ; Whether `shortcuts.S` applies.
 .set .Lshortcuts, (.LRING == 256) & (1 - .Lin_chunks) & (1 - .LRECORDER)
 
+; Whether a trace point may find room where the low bytes of the head and the limit show none.
+.set .Lmakes_room, .LWIDE
+
 ; A closed ring opens when no more than this is left to send. Opening it sooner would chop an
 ; overloaded link into small frames.
 .if .LRECORDER

@@ -83,9 +83,18 @@ motetrace_walk_steps:
     breq 3f
     cpi r18, .Lstored
     brne 8f
+    tst r16
+    breq 2b
+    inc r24                         ; Two bytes at a time, after the odd one.
+    lsr r24
     motetrace_lock
-    cpse r16, r1
-    call motetrace_copy
+    brcc 6f
+5:  ld r25, Z+
+    st X+, r25
+6:  ld r25, Z+
+    st X+, r25
+    dec r24
+    brne 5b
     motetrace_unlock
     rjmp 2b
 8:  sec

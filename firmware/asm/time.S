@@ -10,8 +10,8 @@
 ; Reads the timer, and makes sure that the next record's 16 bits will be enough. `seen` becomes the
 ; head as of that reading. Here r19:r18 is the timer and r23:r22 the head.
 motetrace_keep_time:
-    motetrace_lock
-    motetrace_wake_if_drowsy
+    motetrace_ready_clock
+    cli
     motetrace_now r18, r19
     motetrace_load r22, r23, __motetrace_head
     motetrace_load r24, r25, __motetrace_limit
@@ -102,13 +102,16 @@ motetrace_mark:
     motetrace_compare r22, r23, r24, r25
     breq 5b                         ; A trace point has just closed the ring.
 4:  motetrace_store __motetrace_limit, r26, r27
-    motetrace_point r26, r27, __motetrace_dropped
-    .rept 4
-    ld r24, X+
+  .if .LRING > 256
+    .irp byte, 0,1,2,3              ; Longer, but two cycles quicker.
+    lds r24, __motetrace_dropped + \byte
     st Z+, r24
     .endr
-    motetrace_store_head
-    motetrace_unlock
+  .else
+    motetrace_point r26, r27, __motetrace_dropped
+    motetrace_copy_bytes 4
+  .endif
+    motetrace_commit
   .if .LRING == 256
     subi r30, lo8(__motetrace_ring)
   .endif
@@ -173,9 +176,11 @@ motetrace_end_period:
 
 ; Asks the timer for the next visit. This changes r25:r24 and Z.
 motetrace_begin_period:
-    motetrace_lock
   .if .LCRYSTAL
+    in r0, 0x3f
     call __motetrace_settle
+  .else
+    motetrace_lock
   .endif
   .if .LALARM
     motetrace_now r24, r25

@@ -227,6 +227,7 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #include "../asm/macros.S"
 #include "../asm/state.S"
 #include "../asm/ring.S"
+#include "../asm/full.S"
 #include "../asm/start.S"
 #include "../asm/drain.S"
 #include "../asm/time.S"
@@ -252,15 +253,20 @@ motetrace_set_decimal .LTIMER_HZ, MOTETRACE_CLOCK_HZ
 #if MOTETRACE__WORD(CLOCK) == MOTETRACE__CLOCK_function
 motetrace_variable __motetrace_reading, 2
 
-; Calls the application's clock, and changes no register. The caller has SREG in r0.
+; Calls the application's clock with interrupts off, and restores SREG from r0. This changes Z.
+;
+; All share the latest reading, so times rise through the ring even if an interrupt traces next.
 motetrace_function __motetrace_read_clock
-    .irp register, 0,18,19,20,21,22,23,24,25,26,27,30,31
+    .irp register, 18,19,20,21,22,23,24,25,26,27,0
     push r\register
     .endr
+    cli
     call motetrace_clock
     sts __motetrace_reading, r24
     sts __motetrace_reading + 1, r25
-    .irp register, 31,30,27,26,25,24,23,22,21,20,19,18,0
+    pop r0
+    motetrace_unlock
+    .irp register, 27,26,25,24,23,22,21,20,19,18
     pop r\register
     .endr
     ret

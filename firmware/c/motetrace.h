@@ -147,7 +147,8 @@ MOTETRACE__INLINE int16_t motetrace_next_byte(void) {
     return next;
 }
 
-/* Gives the library a byte that has come from the host. Without steering it does nothing. */
+/* Gives the library a byte that has come from the host, from one context only. Without steering it
+ * does nothing. */
 MOTETRACE__INLINE void motetrace_receive(uint8_t byte) {
 #if MOTETRACE__STEERS
     __motetrace_receive(byte);

@@ -6,6 +6,7 @@ use core::{cell::UnsafeCell, mem::MaybeUninit};
 use std::sync::{Mutex, PoisonError};
 
 /// Gives the library a byte that has come from the host, if the transport is `polled` or `radio`.
+/// Call it from one context only.
 ///
 /// Unless the firmware is built with `MOTETRACE_STEERING=on`, it does nothing.
 #[inline]

@@ -6,9 +6,6 @@ use motetrace_protocol::frame::Frame;
 use motetrace_protocol::uart::Deframer;
 use std::ops::Range;
 
-/// A flight recorder's trace point that must make room reads the timer up to so many cycles later.
-pub const OVERWRITING: u64 = 600;
-
 /// Decodes a recording of one boot, and checks that it balances.
 #[track_caller]
 pub fn audit(firmware: &Firmware, recording: &Recording) -> Trace {

@@ -1,6 +1,6 @@
 //! An interrupt at each instruction of the trace points and the drain at which one can come.
 
-use crate::books::{OVERWRITING, balance, names};
+use crate::books::{balance, names};
 use crate::{built, ms, rig};
 use motetrace_lab::{Trace, simulate};
 use motetrace_sim_messages::ForcedInterrupt;
@@ -11,7 +11,7 @@ const FLOODS_AND_FLUSHES: u8 = 3;
 
 fn at_each_instruction(mode: &str, vector: u8, check: impl Fn(&[&str]) -> bool) {
     // The recorder's run is longer, and has most of its code in common with the other.
-    let (tolerance, step) = if mode == "recorder" { (OVERWRITING, 3) } else { (8, 1) };
+    let step = if mode == "recorder" { 3 } else { 1 };
     // A small ring takes each path soon, and a fast link keeps the polling short.
     let firmware =
         built(rig("interrupted").with("RING", 64).with("BAUD", 921_600).with("MODE", mode));
@@ -28,7 +28,7 @@ fn at_each_instruction(mode: &str, vector: u8, check: impl Fn(&[&str]) -> bool) 
         });
         for (at, recording) in batch.iter().zip(simulate(motes.collect(), ms(40)).unwrap()) {
             let trace = Trace::decode(&firmware, &recording.arrivals);
-            assert_eq!(balance(&trace, &recording.emitted, tolerance), Ok(()), "at {at}");
+            assert_eq!(balance(&trace, &recording.emitted, 8), Ok(()), "at {at}");
             assert!(vector == PANICS || recording.emitted.len() > calm.emitted.len(), "at {at}");
             let faults = (trace.summary.damaged_frames, trace.summary.total().lost);
             assert_eq!((faults, &*trace.notices), ((0, 0), &[][..]), "at {at}");

@@ -84,7 +84,14 @@ fn a_panic_through_defmt_sends_its_message() {
 fn a_trace_point_toggles_its_pin_just_before_its_record() {
     let recording = logging().run(0, ms(50)).unwrap();
     let [(1, high), (0, _)] = recording.marks[..] else { panic!("{:?}", recording.marks) };
-    assert!(recording.emitted[0] - high.cycles < 20);
+    assert!(recording.emitted[0] - high.cycles < 31);
+}
+
+#[test]
+fn a_short_defmt_message_holds_interrupts_off_for_no_longer_than_the_manual_says() {
+    // The longest between the pin's two marks is the `Route`.
+    let counters = logging().run(0, ms(50)).unwrap().marked(0).next().unwrap();
+    assert!(counters.longest_interrupts_off <= 822, "{counters:?}");
 }
 
 #[test]

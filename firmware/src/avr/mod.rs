@@ -21,6 +21,7 @@ fn routines() {
             include_str!("../../asm/macros.S"),
             include_str!("../../asm/state.S"),
             include_str!("../../asm/ring.S"),
+            include_str!("../../asm/full.S"),
             include_str!("../../asm/start.S"),
             include_str!("../../asm/drain.S"),
             include_str!("../../asm/time.S"),

@@ -1,7 +1,7 @@
 //! The flight recorder.
 
 use super::{load, program};
-use crate::books::{OVERWRITING, balance, integer, names};
+use crate::books::{audit, integer, names};
 use crate::ms;
 use motetrace_events::{Kind, Place};
 use motetrace_lab::{Firmware, Recording, Trace, simulate};
@@ -29,13 +29,6 @@ fn variants() -> impl Iterator<Item = (Firmware, usize)> {
         (recorder().with("TRANSPORT", "polled").board("uno"), 256),
     ];
     variants.into_iter().map(|(build, ring)| (load(build), ring))
-}
-
-#[track_caller]
-fn audit(firmware: &Firmware, recording: &Recording) -> Trace {
-    let trace = Trace::decode(firmware, &recording.arrivals);
-    assert_eq!(balance(&trace, &recording.emitted, OVERWRITING), Ok(()), "{:?}", firmware.path);
-    trace
 }
 
 /// The stretches of consecutive records that arrived.

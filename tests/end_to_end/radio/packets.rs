@@ -62,7 +62,7 @@ fn records(firmware: &Firmware, packets: &[(Duration, Vec<u8>)]) -> Vec<Sent> {
 fn have_their_times(sent: &[Sent], recording: &Recording) {
     let offset = |record: &Sent| recording.emitted[record.seq] as i64 - 8 * record.ticks as i64;
     let furthest = sent.iter().map(|record| offset(record).abs_diff(offset(&sent[0]))).max();
-    assert!(furthest.unwrap() <= crate::books::OVERWRITING);
+    assert!(furthest.unwrap() <= 8 + 2);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use motetrace_bridge::steer::controls;
 use motetrace_events::Controls;
 use motetrace_lab::Firmware;
 use motetrace_protocol::control::Role;
+use motetrace_protocol::frame::{Ack, Command};
 use xtask::c::Build;
 
 fn controls_of(firmware: &Firmware) -> Option<Controls> {
@@ -46,9 +47,6 @@ fn the_manual_has_the_measured_costs() {
     let [nothing, safe_point, plain, grouped] = [0, 1, 2, 3].map(|n| marks[n + 1] - marks[n]);
 
     let target = Target(on);
-    let (period, _) = target.control(Role::Variable, "period");
-    let command = wire(target.command(1, &[period[0], period[1], 1, 2]));
-    let end = target.run(&[command], 50).end;
     let in_handlers =
         |bytes| target.run(&[vec![0x7f; bytes]], 50 - bytes as u64 / 6).end.handler_cycles;
     let a_byte = (in_handlers(60) - in_handlers(0)) / 60;
@@ -59,9 +57,24 @@ fn the_manual_has_the_measured_costs() {
         format!("| A safe point, while no action waits | {} cycles", safe_point - nothing),
         format!("| A trace point in a group | {} cycles more", grouped - plain),
         format!("| A byte that is received | {a_byte} cycles"),
-        format!("| The longest time with interrupts off | {} cycles", end.longest_interrupts_off),
     ];
     assert!(rows.iter().all(|row| manual.contains(row)), "{rows:#?}");
+}
+
+#[test]
+fn a_command_holds_interrupts_off_for_no_more_than_50_cycles() {
+    let on = || program("cost.c").with("STEERING", "on");
+    for build in [on(), on().board("uno"), on().board("mega2560").with("MODE", "recorder")] {
+        let target = Target(built_c(build));
+        let (period, _) = target.control(Role::Variable, "period");
+        let steps = [&period[..], &[0x11; 8]].concat();
+        // The first waits for a safe point that there is not, and the second takes its place.
+        let waits = wire(Command { safe_point: 1, ..target.command(1, &steps) });
+        let runs = wire(target.command(2, &steps));
+        let recording = target.run(&[waits, runs.clone(), runs], 50);
+        assert_eq!(target.answers(&recording).0, [(1, Ack::WAITING), (2, Ack::DONE)]);
+        assert!(recording.end.longest_interrupts_off <= 50, "{:?}", recording.end);
+    }
 }
 
 #[test]

@@ -3,13 +3,13 @@
 #include "../boards/chip.h"
 #include "motetrace.h"
 
-volatile uint16_t period;
+volatile uint64_t period;
 
 void restart(void) { period = 0; }
 
 int main(void) {
 #ifndef BARE
-    MOTETRACE_VARIABLE(period, u16, period);
+    MOTETRACE_VARIABLE(period, u64, period);
     MOTETRACE_HANDLER(restart);
 #endif
     motetrace_init();

@@ -48,7 +48,7 @@ impl Target {
     }
 
     /// The last status of each sequence in turn, and how often the handler `count` has run.
-    fn answers(&self, recording: &Recording) -> (Vec<(u32, u8)>, usize) {
+    pub fn answers(&self, recording: &Recording) -> (Vec<(u32, u8)>, usize) {
         let point = |id| {
             self.entries().find_map(|entry| match entry {
                 Entry::TracePoint(point) if point.id == id => Some(point),

@@ -84,24 +84,28 @@ pub(crate) fn instrument(mote: &mut Mote, image: &Image) {
     mote.instruments.mark_register = Some(if mote.mcu == "atmega128" { OCDR } else { GPIOR1 });
 }
 
-/// Where a record counts as emitted: at the `cli` of each routine and of each inline trace point.
+/// Where a record counts as emitted: where its first byte is stored, or its drop is counted.
 fn emitting(image: &Image) -> Vec<u32> {
     const CLI: u16 = 0x94F8;
     const LDS_R30: u16 = 0x91E0;
     const LDS_R31: u16 = 0x91F0;
+    let stores_at_z = |word: u16| word & 0xFE0F == 0x9201;
     let words = Vec::from_iter(image.flash.as_chunks().0.iter().map(|&w| u16::from_le_bytes(w)));
     let routines = image.symbols.iter().filter(|(name, _)| name.starts_with(RECORD_ROUTINES));
-    let mut places = BTreeSet::new();
+    let mut locks = BTreeSet::new();
     for (name, &address) in routines {
-        let locks = (address as usize / 2..words.len()).filter(|&at| words[at] == CLI);
+        let own = (address as usize / 2..words.len()).filter(|&at| words[at] == CLI);
         // This one has a start for text and another for data.
-        places.extend(locks.take(if name.ends_with("_bytes") { 2 } else { 1 }));
+        locks.extend(own.take(if name.ends_with("_bytes") { 2 } else { 1 }));
     }
     let variable = |name: &str| image.symbols.get(name).map(|&address| address as u16);
     if let (Some(head), Some(limit)) = (variable("__motetrace_head"), variable("__motetrace_limit"))
     {
         let inline = [CLI, LDS_R30, head, LDS_R31, limit];
-        places.extend((0..words.len()).filter(|&at| words[at..].starts_with(&inline)));
+        locks.extend((0..words.len()).filter(|&at| words[at..].starts_with(&inline)));
     }
-    places.into_iter().map(|at| 2 * at as u32).collect()
+    let stores =
+        locks.into_iter().filter_map(|lock| (lock..words.len()).find(|&at| stores_at_z(words[at])));
+    let drop = image.symbols.get("__motetrace_count_drop").copied();
+    stores.map(|at| 2 * at as u32).chain(drop).collect()
 }
