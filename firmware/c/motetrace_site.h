@@ -96,8 +96,16 @@
         MOTETRACE__PUT(4, (uint32_t)(__motetrace_wide >> 32)); \
     }
 #define MOTETRACE__STORE_BYTES(size, type, value)                                             \
+    if (__builtin_constant_p(MOTETRACE__ROOM(value)) && MOTETRACE__ROOM(value) < (size)) {    \
+        __motetrace_too_few_bytes();                                                          \
+    }                                                                                         \
     __motetrace_put_bytes(__motetrace_pairs, MOTETRACE__MEMORY, __motetrace_at, size, value); \
     __motetrace_at = (uint8_t)(__motetrace_at + (size))
+
+/* The bytes behind a pointer, which is not evaluated. Where the optimiser cannot tell, it is the most. */
+#define MOTETRACE__ROOM(pointer) __builtin_object_size(pointer, 0)
+void __motetrace_too_few_bytes(void)
+    __attribute__((error("bytes(N) reads past the end of its value; make N smaller")));
 
 #define MOTETRACE__MEMORY (MOTETRACE__BYTES > 8 ? __motetrace_memory : (uint8_t *)0)
 #define MOTETRACE__PUT(size, bits)                                                     \

@@ -50,6 +50,16 @@ fn an_enum_that_a_byte_cannot_hold_is_refused() {
 }
 
 #[test]
+fn more_bytes_than_a_value_has_are_refused() {
+    for (file, size) in [("wrong.c", 4), ("wrong.cpp", 12)] {
+        let code = format!("static char few[3]; MOTETRACE(a, (head, bytes({size}), few));");
+        let log = refusal(file, &format!("motetrace_init(); {code}"));
+        assert!(first_error(&log).contains("bytes(N) reads past the end of its value"), "{log}");
+        assert!(log.contains(&format!("{file}:4:")), "{log}");
+    }
+}
+
+#[test]
 fn a_scope_cannot_be_all_that_an_if_guards() {
     let log = refusal("wrong.c", "motetrace_init(); if (x) MOTETRACE_SCOPE(a);");
     assert!(first_error(&log).contains("expected expression"), "{log}");
