@@ -115,7 +115,8 @@ fn describe(depths: &[Scoring]) -> String {
     let details = [svm.map(|(nu, _)| format!("nu {nu}")), gamma, threshold];
     let details = String::from_iter(details.iter().flatten().map(|it| format!(", {it}")));
     let list = Vec::from_iter(depths.iter().map(|it| it.depth.to_string())).join(",");
-    format!("{method} at depth {list}{details}")
+    let depth = if *method == "order" { String::new() } else { format!(" at depth {list}") };
+    format!("{method}{depth}{details}")
 }
 
 impl Listing {

@@ -19,6 +19,7 @@ mod method;
 mod model;
 mod names;
 mod neighbours;
+mod order;
 mod ranking;
 mod rows;
 mod shaping;

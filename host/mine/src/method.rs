@@ -3,6 +3,7 @@
 use crate::corpus::Sample;
 use crate::libsvm::Alphabet;
 use crate::names::Symbol;
+use crate::order::Precedences;
 use crate::rows::{Measure, Rows, Vectoriser};
 use crate::surprisal::Ngrams;
 use crate::svm::Svm;
@@ -25,6 +26,8 @@ pub enum Method {
     Neighbours,
     /// How unlikely the least likely transition is.
     Surprisal,
+    /// How seldom two of its events come in the order that it has.
+    Order,
 }
 
 impl Method {
@@ -33,15 +36,17 @@ impl Method {
             Self::Svm => "svm",
             Self::Neighbours => "neighbours",
             Self::Surprisal => "surprisal",
+            Self::Order => "order",
         }
     }
 
-    /// A deep SVM sees a wrong order, but only a flat one sees that a sequence lacks something.
-    fn default_depths(self, is_trained: bool) -> &'static [usize] {
-        match self {
-            Self::Svm if !is_trained => &[0, 4],
-            Self::Svm | Self::Surprisal => &[USUAL_DEPTH],
-            Self::Neighbours => &[0],
+    /// A deep SVM sees an odd run of events, but only a flat one sees that a sequence lacks something.
+    fn depths(self, given: &[usize], is_trained: bool) -> &[usize] {
+        match (self, given) {
+            (Self::Order, _) | (Self::Neighbours, []) => &[0],
+            (Self::Svm, []) if !is_trained => &[0, 4],
+            (Self::Svm | Self::Surprisal, []) => &[USUAL_DEPTH],
+            _ => given,
         }
     }
 }
@@ -78,7 +83,7 @@ impl Settings {
 
     /// Makes the scores those of the vectors, if they are the SVM's and no depth is given.
     pub fn fit_to_vectors(&mut self) {
-        if self.depths.is_empty() && self.methods(false) == [Method::Svm] {
+        if self.depths.is_empty() && matches!(self.methods[..], [] | [Method::Svm]) {
             self.depths.push(USUAL_DEPTH);
         }
     }
@@ -88,9 +93,11 @@ impl Settings {
         self.depths.iter().copied().max().unwrap_or(USUAL_DEPTH)
     }
 
-    /// Counts miss a wrong order, and transitions miss a wrong count, so a model has both.
+    /// Counts miss a wrong order, and transitions miss a wrong count, so a model has both. With no
+    /// model, a depth asks for the paper's method as it is.
     fn methods(&self, is_trained: bool) -> &[Method] {
         match (&self.methods[..], is_trained) {
+            ([], false) if self.depths.is_empty() => &[Method::Svm, Method::Order],
             ([], false) => &[Method::Svm],
             ([], true) => &[Method::Neighbours, Method::Surprisal],
             (methods, _) => methods,
@@ -100,8 +107,7 @@ impl Settings {
     pub(crate) fn plans(&self, is_trained: bool, sample: Sample, alphabet: &Alphabet) -> Vec<Plan> {
         let mut plans = Vec::new();
         for &method in self.methods(is_trained) {
-            let is_given = !self.depths.is_empty();
-            for &depth in if is_given { &self.depths } else { method.default_depths(is_trained) } {
+            for &depth in method.depths(&self.depths, is_trained) {
                 let gamma = match (method, self.gamma) {
                     (Method::Svm, None) => 1.0 / alphabet.largest_index(sample, depth),
                     (_, gamma) => gamma.unwrap_or(1.0),
@@ -128,27 +134,40 @@ impl Plan {
         (vectoriser, rows)
     }
 
+    fn fit(self, rows: &Rows, observer: &mut dyn Observer) -> Svm {
+        Svm::fit(rows, &rows.weights, self.nu, self.gamma, observer)
+    }
+
     /// Scores the patterns of a sample, which must not be empty, among themselves.
     pub fn rank(self, sample: Sample, observer: &mut dyn Observer) -> Vec<f64> {
-        if self.method == Method::Surprisal {
-            return negated(Ngrams::new(sample, self.depth, observer).surprisals(sample, observer));
+        match self.method {
+            Method::Surprisal => {
+                negated(Ngrams::new(sample, self.depth, observer).surprisals(sample, observer))
+            }
+            Method::Order => Precedences::new(sample, observer).scores(sample, observer),
+            Method::Svm => {
+                let rows = self.vectorise(sample, observer).1;
+                rows.spread(&self.fit(&rows, observer).scores)
+            }
+            Method::Neighbours => {
+                let (rows, count) =
+                    (self.vectorise(sample, observer).1, neighbours::UNTRAINED_NEIGHBOURS);
+                rows.spread(&negated(neighbours::distances(&rows, count, observer)))
+            }
         }
-        let rows = self.vectorise(sample, observer).1;
-        rows.spread(&match self.method {
-            Method::Svm => Svm::fit(&rows, &rows.weights, self.nu, self.gamma, observer).scores,
-            _ => negated(neighbours::distances(&rows, neighbours::UNTRAINED_NEIGHBOURS, observer)),
-        })
     }
 
     /// Learns a sample, which must not be empty.
     pub fn learn(self, sample: Sample, observer: &mut dyn Observer) -> Learnt {
-        if self.method == Method::Surprisal {
-            return Learnt::Transitions(Ngrams::new(sample, self.depth, observer));
+        match self.method {
+            Method::Surprisal => Learnt::Transitions(Ngrams::new(sample, self.depth, observer)),
+            Method::Order => Learnt::Orders(Precedences::new(sample, observer)),
+            Method::Svm | Method::Neighbours => {
+                let (vectoriser, rows) = self.vectorise(sample, observer);
+                let svm = (self.method == Method::Svm).then(|| self.fit(&rows, observer));
+                Learnt::Vectors(Box::new(Vectors { vectoriser, rows, svm, zeros: Vec::new() }))
+            }
         }
-        let (vectoriser, rows) = self.vectorise(sample, observer);
-        let fit = || Svm::fit(&rows, &rows.weights, self.nu, self.gamma, observer);
-        let svm = (self.method == Method::Svm).then(fit);
-        Learnt::Vectors(Box::new(Vectors { vectoriser, rows, svm, zeros: Vec::new() }))
     }
 }
 
@@ -168,12 +187,14 @@ pub struct Vectors {
 pub enum Learnt {
     Vectors(Box<Vectors>),
     Transitions(Ngrams),
+    Orders(Precedences),
 }
 
 impl Learnt {
     pub fn score(&mut self, events: &[Symbol]) -> f64 {
         let Vectors { vectoriser, rows, svm, zeros } = match self {
             Self::Transitions(ngrams) => return 0.0 - ngrams.largest_surprisal(events),
+            Self::Orders(precedences) => return precedences.score(events, false),
             Self::Vectors(vectors) => &mut **vectors,
         };
         let row = vectoriser.row(events, false);
@@ -196,6 +217,9 @@ impl Learnt {
         let Vectors { rows, svm, .. } = match self {
             Self::Transitions(ngrams) => {
                 return counted(negated(ngrams.surprisals(sample, observer)), sample.counts);
+            }
+            Self::Orders(precedences) => {
+                return counted(precedences.scores(sample, observer), sample.counts);
             }
             Self::Vectors(vectors) => &**vectors,
         };

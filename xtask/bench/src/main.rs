@@ -34,7 +34,7 @@ struct Arguments {
     #[arg(long, default_value_t = 5.0)]
     gigabytes: f64,
     /// The first of the ten seeds for `bugs`
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 300)]
     seed: u64,
     /// Leave the inputs and outputs of `check`, `mine`, `bugs` or `report` in this folder
     #[arg(long, value_name = "FOLDER")]

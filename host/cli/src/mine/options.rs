@@ -60,12 +60,14 @@ enum MethodName {
     /// How unlikely the least likely transition is
     #[value(aliases = ["ngram", "n-gram"])]
     Surprisal,
+    /// How seldom two of its events come in that order
+    Order,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
-    /// One or several [default: svm; with --train, neighbours and surprisal]
+    /// One or several [default: svm and order; with --depth, svm; with --train, neighbours and surprisal]
     #[arg(
         long = "method",
         value_name = "M",
@@ -116,6 +118,7 @@ impl Scoring {
             MethodName::Svm => Method::Svm,
             MethodName::Neighbours => Method::Neighbours,
             MethodName::Surprisal => Method::Surprisal,
+            MethodName::Order => Method::Order,
         };
         let Self { nu, gamma, false_alarms, .. } = *self;
         let (methods, depths) = (

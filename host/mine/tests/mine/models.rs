@@ -41,7 +41,8 @@ fn the_default_flags_a_wrong_count_a_wrong_order_a_new_event_and_an_early_end() 
 #[test]
 fn about_as_many_new_good_sequences_are_flagged_as_was_asked_for() {
     let (good, new) = (random_lines(1, 1000, 8), random_lines(2, 2000, 8));
-    for methods in [vec![], vec![Method::Svm], vec![Method::Neighbours], vec![Method::Surprisal]] {
+    let each = [Method::Svm, Method::Neighbours, Method::Surprisal, Method::Order];
+    for methods in each.map(|it| vec![it]).into_iter().chain([vec![]]) {
         let settings = Settings { methods, false_alarms: Some(0.05), ..Settings::default() };
         let mut model = train(of_lines(&once_each(&good)), &settings);
         let count = judge(&mut model, &once_each(&new)).totals.flagged.unwrap();
@@ -60,7 +61,7 @@ fn a_short_good_run_says_what_it_cannot_promise() {
 
 #[test]
 fn a_saved_model_judges_as_it_did() {
-    let methods = vec![Method::Svm, Method::Neighbours, Method::Surprisal];
+    let methods = vec![Method::Svm, Method::Neighbours, Method::Surprisal, Method::Order];
     let settings = Settings { methods, depths: vec![1, 3], ..Settings::default() };
     let mut model = train(of_lines(&once_each(&random_lines(1, 200, 4))), &settings);
     let (mut text, new) = (Vec::new(), random_lines(2, 200, 6));

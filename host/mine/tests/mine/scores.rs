@@ -107,7 +107,7 @@ fn nu_bounds_the_share_outside_the_boundary_from_both_sides() {
 }
 
 #[test]
-fn only_depth_sees_a_wrong_order() {
+fn depth_0_sees_no_order() {
     let study = of_lines(&[(100, "a b c d"), (1, "a c b d")]);
     for method in [Method::Svm, Method::Neighbours, Method::Surprisal] {
         let flat = rank(&study, &by(method, 0)).anomalies;
@@ -136,4 +136,20 @@ fn by_default_an_oddity_that_recurs_is_above_one_that_may_be_chance() {
     let study = of_lines(&[(200, "a b c"), (1, "a x b c"), (4, "a y b c")]);
     assert_eq!(rank(&study, &by(Method::Svm, 4)).anomalies[0].count, 1);
     assert_eq!(rank(&study, &Settings::default()).anomalies[0].count, 4);
+}
+
+#[test]
+fn two_events_in_the_wrong_order_rank_above_a_coincidence() {
+    let study = of_lines(&[
+        (900, "lock read write unlock"),
+        (60, "lock retry wait read write unlock"),
+        (60, "lock read write flush log unlock"),
+        (2, "lock retry wait read write flush log unlock"),
+        (4, "lock read unlock write"),
+    ]);
+    let first = |settings| rank(&study, &settings).anomalies.remove(0);
+    let by_svm = first(Settings { methods: vec![Method::Svm], ..Settings::default() });
+    assert_eq!(by_svm.count, 2);
+    assert_eq!(spelt(&first(Settings::default())), "lock read unlock write");
+    assert_eq!(first(by(Method::Order, 0)).score, (4.0_f64 / 1023.0).ln());
 }
