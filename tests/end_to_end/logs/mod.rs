@@ -14,7 +14,7 @@ use std::io::{self, Read, Write};
 
 const TABLE: &str = "time_ms,node,event,seq\n30,1,send,1\n10,2,send,1\n20,2,done,\n40,1,done,\n";
 
-fn gzipped(bytes: &[u8]) -> Vec<u8> {
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()

@@ -44,3 +44,15 @@ fn an_input_with_no_sequences_says_what_to_do() {
         folder.refuses("mine file", &[part]);
     }
 }
+
+#[test]
+fn a_good_run_that_is_cut_off_does_not_replace_a_model() {
+    let folder = folder();
+    folder.ok("mine --train good.txt --save-model m.json");
+    let rows = String::from_iter((0..3000).map(|time| format!("{time},1,step{}\n", time % 3)));
+    let packed = crate::logs::gzipped(format!("time,node,event\n{rows}").as_bytes());
+    folder.write("cut.gz", &packed[..packed.len() / 2]);
+    let before = folder.read("m.json");
+    folder.refuses("mine --train cut.gz --save-model m.json", &["could not be read whole"]);
+    assert_eq!(folder.read("m.json"), before);
+}

@@ -1,14 +1,14 @@
 //! Mining a run while its report is made. `mine --report` has more options.
 
-use super::TOP;
 use super::marking::MarksFile;
 use super::meter::Meter;
+use super::{TOP, files, training};
 use anyhow::ensure;
 use motetrace_events::{Mining, Node, Notice, Summary};
 use motetrace_mine::{Basis, Cut, Extent, Recipe, Settings};
-use motetrace_pipeline::mining::{self, Inputs};
+use motetrace_pipeline::mining::Inputs;
 use motetrace_pipeline::{Replay, View};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Mining")]
@@ -50,23 +50,13 @@ impl ReportMining {
             );
             return Ok((replay.run(view)?, None, Vec::new()));
         }
-        ensure!(
-            replay.inputs.iter().chain(&files).filter(|it| *it == Path::new("-")).count() <= 1,
-            "standard input can be read only once\n  help: save what it has to a file"
-        );
+        files::check_inputs(replay.inputs.iter().chain(&files), false)?;
         let (marks, meter, settings) =
             (self.marks.load(false)?, &mut Meter::new(), Settings::default());
         let recipe = Recipe { cut: self.cut, cut_of_marks: marks.cut(), ..Recipe::default() };
         let inputs = Inputs { replay, nodes, ..Inputs::default() };
-        let mut model = match self.model {
-            Some(path) => Some(mining::load_model(&path, meter)?),
-            None if self.train.is_empty() => None,
-            None => Some(inputs.train(self.train, recipe.clone(), &settings, meter)?),
-        };
-        ensure!(
-            !meter.has_failed,
-            "the good run could not be read whole\n  help: mend the errors above"
-        );
+        let saved = self.model.as_deref();
+        let mut model = training::model(saved, &self.train, &inputs, (&recipe, &settings), meter)?;
         let (study, summary) = inputs.study(model.as_ref(), recipe, meter, Some(view))?;
         let basis = model.as_mut().map_or(Basis::Themselves(&settings), Basis::Model);
         let extent = Extent { top: TOP, is_limit: false, all: false };

@@ -2,6 +2,7 @@
 
 use super::marking::MarksFile;
 use super::meter::Meter;
+use super::training;
 use anyhow::ensure;
 use motetrace_mine::{Recipe, Settings, Watch};
 use motetrace_pipeline::mining::{self, Inputs};
@@ -24,15 +25,11 @@ impl LiveMining {
             return Ok(None);
         };
         let (marks, meter) = (self.marks.load(false)?, &mut Meter::new());
-        let model = match mining::is_model(&path) {
-            true => mining::load_model(&path, meter)?,
-            false => Inputs::default().train(
-                vec![path],
-                Recipe { cut_of_marks: marks.cut(), ..Recipe::default() },
-                &Settings::default(),
-                meter,
-            )?,
-        };
-        Ok(Some(Watch::new(model, &marks)?))
+        let recipe = Recipe { cut_of_marks: marks.cut(), ..Recipe::default() };
+        let (saved, good_run) =
+            if mining::is_model(&path) { (Some(&*path), None) } else { (None, Some(path.clone())) };
+        let how = (&recipe, &Settings::default());
+        let model = training::model(saved, good_run.as_slice(), &Inputs::default(), how, meter)?;
+        Ok(model.map(|model| Watch::new(model, &marks)).transpose()?)
     }
 }

@@ -1,8 +1,10 @@
+mod files;
 mod for_report;
 mod live;
 mod marking;
 mod meter;
 mod options;
+mod training;
 
 pub use for_report::ReportMining;
 pub use live::LiveMining;
@@ -12,6 +14,7 @@ use crate::printer::{Printer, notice};
 use crate::reporting::{self, Reporting};
 use crate::window::Narrowing;
 use anyhow::ensure;
+use files::{check_inputs, check_output, is_vectors};
 use marking::{Marking, Outcome};
 use meter::Meter;
 use motetrace_events::{Mining, Severity};
@@ -22,8 +25,7 @@ use motetrace_pipeline::mining::{self, Inputs};
 use motetrace_pipeline::report::Results;
 use motetrace_pipeline::{Error, View};
 use options::{Scoring, Sequences};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 const TOP: usize = 10;
@@ -95,16 +97,8 @@ impl Arguments {
             is_trained || !self.fail_on_anomaly,
             "only a model flags sequences\n  help: pass --train or --model too"
         );
-        let piped = self
-            .inputs
-            .iter()
-            .chain(&self.train)
-            .chain(&self.model)
-            .filter(|path| *path == Path::new("-"));
-        ensure!(
-            piped.count() + usize::from(self.marking.interactive) <= 1,
-            "standard input can be read only once\n  help: save what it has to a file"
-        );
+        let read = self.inputs.iter().chain(&self.train).chain(&self.model);
+        check_inputs(read, self.marking.interactive)?;
         ensure!(
             !self.inputs.is_empty() || self.narrowing.bounds().is_all(),
             "--since and --until narrow the INPUT, and not the good run\n  help: make a part of that with `motetrace cut`"
@@ -118,14 +112,12 @@ impl Arguments {
     fn model(
         &self,
         inputs: &Inputs,
-        recipe: Recipe,
+        recipe: &Recipe,
         meter: &mut Meter,
-    ) -> Result<Option<Model>, Error> {
-        if self.train.is_empty() {
-            return self.model.as_ref().map(|path| mining::load_model(path, meter)).transpose();
-        }
-        let model = inputs.train(self.train.clone(), recipe, &self.scoring.settings(), meter)?;
-        if let Some(path) = &self.save_model {
+    ) -> anyhow::Result<Option<Model>> {
+        let (saved, settings) = (self.model.as_deref(), self.scoring.settings());
+        let model = training::model(saved, &self.train, inputs, (recipe, &settings), meter)?;
+        if let (Some(model), Some(path)) = (&model, &self.save_model) {
             mining::replace(path, |file| model.write(file))?;
             let ((all, distinct), path) = (model.size(), path.display());
             meter.notice(
@@ -133,29 +125,8 @@ impl Arguments {
                     .notice(format!("saved {path}: {all} sequences, {distinct} distinct")),
             );
         }
-        Ok(Some(model))
+        Ok(model)
     }
-}
-
-fn is_vectors(path: &Path) -> bool {
-    let mut start = [0; 16];
-    let length = std::fs::File::open(path).and_then(|mut file| file.read(&mut start));
-    length.is_ok() && start.starts_with(b"1 ") && start.contains(&b':')
-}
-
-/// An earlier file of the same kind is replaced, but never a capture or anything else.
-fn check_output(flag: &str, path: &Path, is_own: fn(&Path) -> bool) -> anyhow::Result<()> {
-    ensure!(
-        path != Path::new("-"),
-        "{flag} cannot go to standard output\n  help: give it the name of a file"
-    );
-    let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-    ensure!(
-        !has_content || is_own(path),
-        "{} is there, and holds something else\n  help: give {flag} another name",
-        path.display()
-    );
-    Ok(())
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -170,9 +141,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let inputs = Inputs { replay, nodes: showing.nodes.clone(), wish: arguments.sequences.wish() };
     let (mut marks, meter) = (marking.load()?, &mut Meter::new());
     let recipe = arguments.sequences.recipe(showing.names.clone(), &marks);
-    let mut model = arguments.model(&inputs, recipe.clone(), meter)?;
+    let mut model = arguments.model(&inputs, &recipe, meter)?;
     if arguments.inputs.is_empty() {
-        return Ok(if meter.has_failed { crate::FAILED.into() } else { ExitCode::SUCCESS });
+        return Ok(ExitCode::SUCCESS);
     }
     printer.hush(true);
     let mut beside = recorder.as_mut().map(|recorder| recorder.beside(&mut printer));
