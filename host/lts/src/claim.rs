@@ -41,7 +41,8 @@ impl Observer {
         Ok(if keeps_states {
             self.automaton.with(completed)
         } else {
-            self.automaton.numbered(completed)
+            // Each step into an accepting state of a `never` has become one to the error state.
+            self.automaton.numbered(completed.reachable(0).0)
         })
     }
 }

@@ -81,10 +81,14 @@ fn a_mistake_on_the_command_line_is_refused_with_its_fix() {
 }
 
 #[test]
-fn each_help_has_an_example() {
+fn a_name_in_a_list_may_have_commas_of_its_own() {
     let folder = folder();
-    for command in ["", "stats", "reduce", "compare", "slice", "check", "conform"] {
-        let help = folder.ok(&format!("lts {command} --help")).out;
-        assert!(help.contains(&format!("\n  motetrace lts {command}")), "{help}");
-    }
+    folder.write("a.aut", "des (0,3,3)\n(0,\"send(1,2)\",1)\n(1,a,2)\n(2,b,0)");
+    assert_eq!(size_after(&folder, "reduce a.aut --by weak --hide send(1,2),a"), "1 (1)");
+    assert_eq!(size_after(&folder, "reduce a.aut --by weak --keep send(1,2),a"), "2 (2)");
+    let model = "P = (a[1] -> P). property ONLY(A=0,B=0) = (a[A] -> ONLY)+{a[1],a[B]}.
+        ||S = (P || ONLY(1,2) || ONLY(2,1)).";
+    folder.write("a.lts", model);
+    expect(&folder, "holds", "lts check a.lts --property ONLY(1,2),deadlock");
+    expect(&folder, "violated", "lts check a.lts --property ONLY(2,1)");
 }

@@ -1,7 +1,7 @@
 //! `lts check`.
 
 use super::findings;
-use super::model::Choice;
+use super::model::{Choice, split};
 use super::output::{self, Format, Page, joined};
 use super::sizes::describe;
 use crate::printer::notice;
@@ -22,7 +22,7 @@ use std::process::ExitCode;
 )]
 pub struct Arguments {
     /// Check only these; `deadlock` and `error` are two
-    #[arg(long = "property", value_name = "NAME", value_delimiter = ',')]
+    #[arg(long = "property", value_name = "NAME")]
     only: Vec<String>,
     /// Let a positive property hold only if the system also has each of its traces
     #[arg(long)]
@@ -55,16 +55,6 @@ pub struct Arguments {
     pub format: Format,
     #[command(flatten)]
     choice: Choice,
-}
-
-/// At each comma that is not between brackets, as that in `CELL(1,2)` is.
-fn split(list: &str) -> impl Iterator<Item = String> {
-    let mut depth = 0;
-    let is_separator = move |c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == ',' && depth == 0
-    };
-    list.split(is_separator).map(|name| name.trim().to_owned())
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
@@ -100,8 +90,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let settings = Settings {
         method,
-        order: order.iter().flat_map(|list| split(list)).collect(),
-        only,
+        order: split(&order),
+        only: split(&only),
         needs_cover: require_covered,
         all_progress: progress,
         counted_states: if quiet { 0 } else { count_flat },

@@ -24,10 +24,10 @@ pub struct Building {
     #[arg(long = "set", value_name = "NAME=VALUE")]
     constants: Vec<String>,
     /// Hide these actions, and those that begin with them
-    #[arg(long, value_name = "ACTION", value_delimiter = ',')]
+    #[arg(long, value_name = "ACTION")]
     hide: Vec<String>,
     /// Hide all other actions
-    #[arg(long, value_name = "ACTION", value_delimiter = ',')]
+    #[arg(long, value_name = "ACTION")]
     keep: Vec<String>,
     /// A state space that needs more ends as inconclusive
     #[arg(long, alias = "max-memory", value_name = "SIZE", default_value = "2GiB", value_parser = memory)]
@@ -38,6 +38,18 @@ pub struct Building {
 fn memory(text: &str) -> Result<Memory, &'static str> {
     let bytes = parse_size::parse_size(text).ok().filter(|bytes| *bytes >= 1000);
     bytes.map(Memory).ok_or("write a size with its unit, as in 500MB or 8GiB")
+}
+
+/// At each comma that is not between brackets, as those in `CELL(1,2)` and `send(1, 2)` are.
+pub fn split(lists: &[String]) -> Vec<String> {
+    let names = lists.iter().flat_map(|list| {
+        let mut depth = 0;
+        list.split(move |c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ',' && depth == 0
+        })
+    });
+    names.map(|name| name.trim().into()).collect()
 }
 
 impl Choice {
@@ -64,7 +76,7 @@ impl Building {
         };
         for index in 0..systems.len() {
             let [hide, keep] =
-                [&self.hide, &self.keep].map(|it| known(it, &systems[index], systems));
+                [&self.hide, &self.keep].map(|it| known(&split(it), &systems[index], systems));
             let system = &mut systems[index];
             system.warnings().iter().for_each(notice);
             system.hide(&hide)?;

@@ -149,3 +149,11 @@ fn the_error_state_survives_being_written_and_read() {
     assert_eq!(written, "des (0,3,2)\n(0,\"a\",0)\n(0,\"b\",1)\n(1,\"ERROR\",1)\n");
     assert_eq!(answers(&written, "error"), ["b"]);
 }
+
+#[test]
+fn a_never_by_itself_has_only_the_states_that_it_can_reach() {
+    let size = |text| graph(text).size().to_string();
+    assert_eq!(size("never N = (a -> a -> ACCEPT)."), "2 (2)");
+    // After `b`, or `a a`, it can no longer be violated.
+    assert_eq!(size("never N = (a -> b -> ACCEPT)."), "3 (6)");
+}
