@@ -5,6 +5,7 @@
 //! whose integers, pointers and structs are the AVR's.
 #![forbid(unsafe_code)]
 
+mod compiler;
 mod load;
 mod lower;
 mod preprocess;
@@ -13,6 +14,7 @@ mod source;
 pub mod syntax;
 pub mod types;
 
+pub use compiler::{Compiler, Preprocessor};
 pub use load::{Folder, Loader};
 pub use lower::{Binding, Extractor, Hook, Observation, Observer, Outside, Viewpoint};
 pub use source::{Error, Fault, Files, Position, Span};

@@ -1,6 +1,7 @@
 //! Finds each file that an application names, and parses it.
 
-use crate::preprocess::Preprocessor;
+use crate::Preprocessor;
+use crate::preprocess::Tokeniser;
 use crate::source::{Error, Files};
 use crate::syntax::tree::{Declaration, Name, Unit};
 use crate::syntax::{Dependencies, Parser, Stop};
@@ -19,7 +20,8 @@ pub struct Folder {
 
 /// An application's source, as far as it has been read.
 pub struct Loader {
-    preprocessor: Preprocessor,
+    tokeniser: Tokeniser,
+    folders: Vec<Folder>,
     /// The macros that were defined inside the application's components.
     inner_macros: String,
     headers: HashSet<String>,
@@ -36,27 +38,19 @@ pub struct Loader {
 const MAX_NESTING: usize = 40;
 
 impl Loader {
-    /// It looks in the folders in their order, and may write in `scratch`, which must exist.
-    /// Each of `defines` is `NAME` or `NAME=VALUE`.
+    /// It looks in the folders in their order. Each of `defines` is `NAME` or `NAME=VALUE`.
     pub fn new(
-        compiler: &str,
-        folders: &[Folder],
+        preprocessor: Box<dyn Preprocessor>,
+        folders: Vec<Folder>,
         defines: &[String],
-        scratch: &Path,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let macros = defines.iter().map(|define| {
             let (name, value) = define.split_once('=').unwrap_or((define, "1"));
             format!("#define {name} {value}\n")
         });
-        let preprocessor = Preprocessor {
-            compiler: compiler.into(),
-            folders: folders.iter().map(|it| (it.path.clone(), it.has_models)).collect(),
-            copies: scratch.into(),
-            macros: macros.collect(),
-        };
-        preprocessor.copy_utf16_headers()?;
-        Ok(Self {
-            preprocessor,
+        Self {
+            tokeniser: Tokeniser { preprocessor, macros: macros.collect() },
+            folders,
             inner_macros: String::new(),
             headers: HashSet::new(),
             open: Vec::new(),
@@ -64,7 +58,7 @@ impl Loader {
             files: Files::default(),
             globals: Vec::new(),
             units: HashMap::new(),
-        })
+        }
     }
 
     /// The files that were read.
@@ -76,16 +70,16 @@ impl Loader {
     pub fn load(&mut self, path: &Path, is_model: bool) -> Result<Option<Name>, Error> {
         let (name, text) = (path.to_string_lossy(), Files::read(path)?);
         self.files.add(&name, &text, is_model);
-        let mut preprocessed = self.preprocessor.run(&mut self.files, &name, &text)?;
+        let mut preprocessed = self.tokeniser.run(&mut self.files, &name, &text)?;
         // The macros of what nesC 1.1 `includes` hold for the file that says so.
         let known = self.headers.len();
         for header in crate::syntax::includes(&preprocessed.tokens) {
             self.include(&header)?;
         }
         if self.headers.len() > known {
-            preprocessed = self.preprocessor.run(&mut self.files, &name, &text)?;
+            preprocessed = self.tokeniser.run(&mut self.files, &name, &text)?;
         }
-        self.preprocessor.macros += &preprocessed.lasting_macros;
+        self.tokeniser.macros += &preprocessed.lasting_macros;
         if !is_model {
             self.inner_macros += &preprocessed.own_macros;
         }
@@ -104,10 +98,10 @@ impl Loader {
         parse: impl FnOnce(&mut Parser<'_>) -> Result<T, Stop>,
     ) -> Result<T, Error> {
         self.files.add(name, text, true);
-        let lasting = self.preprocessor.macros.len();
-        self.preprocessor.macros += &self.inner_macros;
-        let preprocessed = self.preprocessor.run(&mut self.files, name, part);
-        self.preprocessor.macros.truncate(lasting);
+        let lasting = self.tokeniser.macros.len();
+        self.tokeniser.macros += &self.inner_macros;
+        let preprocessed = self.tokeniser.run(&mut self.files, name, part);
+        self.tokeniser.macros.truncate(lasting);
         let parsed = parse(&mut Parser::new(preprocessed?.tokens, self));
         parsed.map_err(|stop| self.explain(stop))
     }
@@ -120,8 +114,7 @@ impl Loader {
     }
 
     fn find(&self, file: &str) -> Option<(PathBuf, bool)> {
-        let folders = self.preprocessor.folders.iter();
-        folders.map(|(folder, is_model)| (folder.join(file), *is_model)).find(|it| it.0.is_file())
+        self.folders.iter().map(|it| (it.path.join(file), it.has_models)).find(|it| it.0.is_file())
     }
 
     fn include(&mut self, header: &Name) -> Result<(), Error> {

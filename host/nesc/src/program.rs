@@ -59,6 +59,15 @@ pub struct Function {
     pub body: Body,
 }
 
+impl Function {
+    /// Whether this is its name, alone or after its component's.
+    pub fn is_called(&self, name: &str) -> bool {
+        let own =
+            self.component.as_ref().and_then(|it| name.strip_prefix(&**it)?.strip_prefix('.'));
+        name == self.name || own == Some(&self.name)
+    }
+}
+
 /// What a function does.
 #[derive(Debug, Default)]
 pub enum Body {
@@ -132,6 +141,9 @@ pub enum Place {
 pub enum Value {
     /// A number.
     Constant(i64),
+    /// What a function gives that ends without its result. It may be passed on along the wiring,
+    /// and dropped, but not used.
+    Missing,
     /// Notes that this line runs.
     Line(Position),
     /// The address of an object.
@@ -160,6 +172,8 @@ pub enum Value {
     Sequence(Vec<Value>),
     /// Calls the function with this number.
     Call(usize, Vec<Value>),
+    /// Calls the function with this number on two locals, unless one is [`Self::Missing`].
+    Combine(usize, [usize; 2]),
     /// Calls the function at an address.
     CallAt(Box<Value>, Vec<Value>),
     /// Posts the task with this number.

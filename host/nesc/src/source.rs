@@ -1,6 +1,6 @@
 //! The files that were read, places in them, and mistakes at those places.
 
-use motetrace_text::Diagnostic;
+use motetrace_text::{Diagnostic, Limit};
 use std::path::{Path, PathBuf};
 
 /// Where a token stands. For one that came from a macro, that is where the macro was used.
@@ -66,12 +66,6 @@ pub enum Error {
         /// What the system says.
         cause: std::io::Error,
     },
-    /// The preprocessor's output is beyond all reason.
-    #[error(
-        "{0} grows to over 16 MiB with its headers and macros\n  help: look for macros that \
-         repeat each other"
-    )]
-    Expansion(String),
     /// The preprocessor did not start.
     #[error(
         "cannot run the C compiler `{compiler}`: {cause}\n  \
@@ -96,21 +90,11 @@ struct File {
 #[derive(Debug, Default)]
 pub struct Files(Vec<File>);
 
-/// Far above any file that fits a mote.
-const MAX_BYTES: u64 = 4 << 20;
-
 impl Files {
     /// The text of a file, however it was saved.
     pub fn read(path: &Path) -> Result<String, Error> {
-        use std::io::Read;
-        let mut bytes = Vec::new();
-        let read = std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .and_then(|length| match length as u64 > MAX_BYTES {
-                true => Err(std::io::Error::other("a source file may have 4 MB at most")),
-                false => Ok(motetrace_text::decode(&bytes)),
-            });
-        read.map_err(|cause| Error::Read { path: path.into(), cause })
+        let text = Limit::NESC.read_file(path).map(|bytes| motetrace_text::decode(&bytes));
+        text.map_err(|cause| Error::Read { path: path.into(), cause })
     }
 
     pub(crate) fn number_of(&self, name: &str) -> Option<u32> {
@@ -125,8 +109,7 @@ impl Files {
         })
     }
 
-    /// The name of the file.
-    pub fn name(&self, at: Position) -> &str {
+    fn name(&self, at: Position) -> &str {
         self.0.get(at.file as usize).map_or("", |file| &file.name)
     }
 
@@ -151,6 +134,11 @@ impl Files {
         (self.name(at).into(), at.line)
     }
 
+    /// The same as `name:line`.
+    pub fn place(&self, at: Position) -> String {
+        format!("{}:{}", self.name(at), at.line)
+    }
+
     /// How many lines the application's own files have.
     pub fn own_lines(&self) -> usize {
         self.0.iter().filter(|file| !file.is_model).map(|file| file.lines.len()).sum()
@@ -164,7 +152,9 @@ impl Files {
     }
 
     fn between(&self, first: Position, last: Position) -> String {
-        let lines = (first.line..=last.line).map(|line| {
+        // After `#line`, a line may have any number.
+        let known = self.0.get(first.file as usize).map_or(0, |file| file.lines.len() as u32);
+        let lines = (first.line..=last.line.min(known)).map(|line| {
             let text = self.line(Position { line, ..first });
             let end = usize::from(last.column) + usize::from(last.length);
             let text = if line == last.line { text.get(..end).unwrap_or(text) } else { text };
@@ -177,11 +167,9 @@ impl Files {
 
     /// Puts a mistake into words, with its line and a caret.
     pub fn explain(&self, Fault { at, message, help }: Fault) -> Error {
-        let before = at.line.saturating_sub(1) as usize;
-        let text = "\n".repeat(before) + self.line(at);
-        let start = before + usize::from(at.column);
-        let span = start..start + usize::from(at.length);
+        let span = at.column.into()..usize::from(at.column) + usize::from(at.length);
+        let shown = Diagnostic::new(message, self.name(at), self.line(at), span);
         let help = help.map(|help| format!("\n  help: {help}")).unwrap_or_default();
-        Error::Source(format!("{}{help}", Diagnostic::new(message, self.name(at), &text, span)))
+        Error::Source(format!("{}{help}", shown.on_line(at.line.max(1) as usize)))
     }
 }

@@ -13,9 +13,13 @@ pub struct Integer {
 
 impl Integer {
     /// `int`.
-    pub const INT: Self = Self { bytes: 2, is_signed: true };
+    pub(crate) const INT: Self = Self { bytes: 2, is_signed: true };
     /// `size_t`, and any pointer.
-    pub const ADDRESS: Self = Self { bytes: 2, is_signed: false };
+    pub(crate) const ADDRESS: Self = Self { bytes: 2, is_signed: false };
+    /// `uint8_t`.
+    pub(crate) const BYTE: Self = Self { bytes: 1, is_signed: false };
+    /// Holds any value, and any product of an index and a size.
+    pub(crate) const WIDE: Self = Self { bytes: 8, is_signed: true };
 
     /// What a conversion to this type leaves. The upper half of `uint64_t` is negative here.
     pub fn wrap(self, value: i64) -> i64 {

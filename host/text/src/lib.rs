@@ -90,6 +90,12 @@ impl Diagnostic {
             after: shown(&text[end..line_end]),
         }
     }
+
+    /// For a text that was only this line of its file.
+    #[must_use]
+    pub fn on_line(self, number: usize) -> Self {
+        Self { number, ..self }
+    }
 }
 
 impl fmt::Display for Diagnostic {

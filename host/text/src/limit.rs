@@ -28,6 +28,11 @@ impl Limit {
     pub const MODEL: Self = Self { kind: "a miner's model", mebibytes: 256 };
     /// What `stats` has printed.
     pub const BASELINE: Self = Self { kind: "a baseline", mebibytes: 64 };
+    /// Far above any that fits a mote.
+    pub const NESC: Self = Self { kind: "a source file", mebibytes: 4 };
+    /// A few macros can double each other without end.
+    pub const PREPROCESSED: Self =
+        Self { kind: "a source file with its headers and macros", mebibytes: 16 };
     /// FSP or `.aut`.
     pub const SYSTEM: Self = Self { kind: "a transition system", mebibytes: 1024 };
 

@@ -35,3 +35,16 @@ static inline V mt_set(V value) {
     if (value == MT_UNSET) mt_fail("unset", 0, 0);
     return value;
 }
+
+/* The last function that has ended without its result. */
+static int lacking;
+
+static inline V mt_missing(int function) {
+    lacking = function;
+    return MT_UNSET;
+}
+
+static inline V mt_returned(V result) {
+    if (result == MT_UNSET) mt_fail("result", lacking, 0);
+    return result;
+}

@@ -118,15 +118,14 @@ void mt_take_keys(int kind) {
 
 /* Notes what an honest node has put into the fields that the objective asks about. */
 static void note_secrets(const mt_message *message, const mt_packet *packet) {
-    uint8_t payload[MT_MAX_PAYLOAD];
     mt_bytes value;
-    memcpy(payload, packet->payload, sizeof payload);
-    for (int index = message->first_field; index < message->first_field + message->fields; index++) {
-        const mt_field *field = &mt_fields[index];
-        uint8_t *at = payload + field->offset;
-        if (field->form == MT_SEALED && !mt_open(at, field->size, &value, at)) index += field->inner;
+    mt_walk walk;
+    mt_begin_walk(&walk, message, packet);
+    for (const mt_field *field; (field = mt_next_field(&walk));) {
         if (!asks_for(MT_KNOWS_FIELD, field->label) || field->offset + field->size > packet->length) continue;
-        mt_get_field(field, payload, &value);
+        mt_get_field(field, walk.payload, &value);
+        /* Zeros in place of a cipher may be the intruder's own, which the node only passes on. */
+        if (field < walk.bare_end && mt_is_zero(&value)) continue;
         mt_remark("set", 0);
         mt_learn(MT_A_SECRET, field->label, value.at, value.length);
     }
@@ -194,11 +193,9 @@ static int has_learnt(const uint8_t *bytes, int length, int size) {
 }
 
 static int read_secret(const mt_fact *fact, mt_bytes *value) {
-    int is_set = 0;
     mt_visit(fact->node);
     mt_read_datum(&fact->datum, value);
-    for (int byte = 0; byte < value->length; byte++) is_set |= value->at[byte];
-    return is_set;
+    return !mt_is_zero(value);
 }
 
 /* A secret that has been erased is still one. */

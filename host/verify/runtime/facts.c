@@ -10,23 +10,14 @@ void mt_called(int fact) {
     if (bit >= 0 && bit < mt_goal->facts && is_about(&mt_facts[fact], mt_here)) mt_next_facts |= 1 << bit;
 }
 
-/* The packet with all that is sealed in it laid open. */
-static void lay_open(const mt_message *message, mt_packet *packet) {
-    mt_bytes key;
-    for (int index = 0; index < message->fields; index++) {
-        const mt_field *field = &mt_fields[message->first_field + index];
-        uint8_t *at = packet->payload + field->offset;
-        if (field->form == MT_SEALED && !mt_open(at, field->size, &key, at)) index += field->inner;
-    }
-}
-
 void mt_note_packet(int kind, const mt_packet *packet) {
     for (int bit = 0; bit < mt_goal->facts; bit++) {
         const mt_fact *fact = &mt_facts[mt_goal->first_fact + bit];
         if (fact->kind != kind || !is_about(fact, mt_here) || !mt_is_a(&mt_messages[fact->subject], packet)) continue;
-        mt_packet plain = *packet;
-        lay_open(&mt_messages[fact->subject], &plain);
-        if (!fact->datum.function || mt_observe(fact->datum.function, &plain, NULL)) mt_next_facts |= 1 << bit;
+        mt_walk walk;
+        mt_begin_walk(&walk, &mt_messages[fact->subject], packet);
+        while (mt_next_field(&walk)) continue;
+        if (!fact->datum.function || mt_observe(fact->datum.function, walk.payload, NULL)) mt_next_facts |= 1 << bit;
     }
 }
 

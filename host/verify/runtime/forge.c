@@ -12,7 +12,7 @@ static void compute(const mt_field *field, mt_packet *packet, int is_forging) {
     mt_way_out = &way_out;
     mt_forging = is_forging;
     if (!setjmp(way_out)) {
-        V result = mt_observe(field->function, packet, field->form == MT_FILLED ? packet->payload : NULL);
+        V result = mt_observe(field->function, packet->payload, field->form == MT_FILLED ? packet->payload : NULL);
         mt_number(result, 8, &value);
         if (field->form == MT_COMPUTED) mt_put_field(field, packet->payload, value.at, value.length);
     }

@@ -203,11 +203,11 @@ static inline V mt_memset(V to, V value, V size, int how) {
 }
 
 /* Evaluates an expression of the annotation on this node, with a packet's payload at hand. */
-V mt_observe(int function, const mt_packet *packet, uint8_t *changed) {
+V mt_observe(int function, const uint8_t *payload, uint8_t *changed) {
     int top = mt_top, tracing = mt_tracing, facts = mt_next_facts, node = mt_here;
-    V address = packet ? mt_local(MT_MAX_PAYLOAD) : 0;
+    V address = payload ? mt_local(MT_MAX_PAYLOAD) : 0;
     /* The expression may look at it from any node. */
-    for (int any = 0; packet && any < MT_NODES; any++) memcpy(memories[any] + address, packet->payload, MT_MAX_PAYLOAD);
+    for (int any = 0; payload && any < MT_NODES; any++) memcpy(memories[any] + address, payload, MT_MAX_PAYLOAD);
     mt_atomic++;
     mt_tracing = 0;
     V value = mt_call(function, 1, &address);

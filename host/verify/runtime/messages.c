@@ -21,21 +21,40 @@ void mt_put_field(const mt_field *field, uint8_t *payload, const uint8_t *value,
     for (int byte = 0; byte < field->size; byte++) payload[place_of(field, byte)] = byte < length ? value[byte] : 0;
 }
 
+void mt_begin_walk(mt_walk *walk, const mt_message *message, const mt_packet *packet) {
+    walk->bare_end = walk->next = &mt_fields[message->first_field];
+    walk->end = walk->next + message->fields;
+    memcpy(walk->payload, packet->payload, sizeof walk->payload);
+}
+
+const mt_field *mt_next_field(mt_walk *walk) {
+    mt_bytes key;
+    if (walk->next == walk->end) return NULL;
+    const mt_field *field = walk->next++;
+    uint8_t *at = walk->payload + field->offset;
+    if (field->form == MT_SEALED && !mt_open(at, field->size, &key, at) && field >= walk->bare_end)
+        walk->bare_end = walk->next + field->inner;
+    return field;
+}
+
 /* Sealed constants count too, as far as the packet is what it claims to be. */
 int mt_is_a(const mt_message *message, const mt_packet *packet) {
-    uint8_t payload[MT_MAX_PAYLOAD];
     mt_bytes found, wanted;
+    mt_walk walk;
     if (message->type != packet->type) return 0;
-    memcpy(payload, packet->payload, sizeof payload);
-    for (int index = 0; index < message->fields; index++) {
-        const mt_field *field = &mt_fields[message->first_field + index];
-        uint8_t *at = payload + field->offset;
-        if (field->form == MT_SEALED && !mt_open(at, field->size, &found, at)) index += field->inner;
-        if (field->form != MT_CONSTANT) continue;
-        mt_get_field(field, payload, &found);
+    mt_begin_walk(&walk, message, packet);
+    for (const mt_field *field; (field = mt_next_field(&walk));) {
+        if (field->form != MT_CONSTANT || field < walk.bare_end) continue;
+        mt_get_field(field, walk.payload, &found);
         mt_number(mt_values[field->first], field->size, &wanted);
         if (field->offset + field->size > packet->length || memcmp(found.at, wanted.at, 8)) return 0;
     }
+    return 1;
+}
+
+int mt_is_zero(const mt_bytes *value) {
+    for (int byte = 0; byte < value->length; byte++)
+        if (value->at[byte]) return 0;
     return 1;
 }
 

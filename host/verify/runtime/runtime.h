@@ -19,7 +19,8 @@ typedef int64_t V;
 #define MT_UNLIMITED 255
 #define MT_MAX_BYTES 255
 #define MT_MAX_ROLES 12
-/* What a local holds before it is set. No integer of fewer than 8 bytes has this value. */
+/* What a local holds before it is set, and a function gives without `return`.
+ * No integer of fewer than 8 bytes has this value. */
 #define MT_UNSET ((V)0x5EED5EED5EED5EED)
 
 /* Above the objective's own facts. */
@@ -216,7 +217,7 @@ void mt_commit(void);
 mt_control *mt_controls(int will_change);
 V mt_local(int size);
 uint8_t *mt_span(V address, V size, int will_change);
-V mt_observe(int function, const mt_packet *packet, uint8_t *changed);
+V mt_observe(int function, const uint8_t *payload, uint8_t *changed);
 void mt_read_datum(const mt_datum *datum, mt_bytes *value);
 
 /* ---- mote.c ---- */
@@ -246,10 +247,22 @@ void mt_end_on_node(void);
 
 /* ---- messages.c ---- */
 
+/* Goes through a packet's fields, and lays open each that is sealed as it comes to it. */
+typedef struct {
+    const mt_field *next, *end;
+    /* The fields before this one are within one that should have been sealed, and is not. */
+    const mt_field *bare_end;
+    uint8_t payload[MT_MAX_PAYLOAD];
+} mt_walk;
+
+void mt_begin_walk(mt_walk *walk, const mt_message *message, const mt_packet *packet);
+/* Gives NULL after the last. */
+const mt_field *mt_next_field(mt_walk *walk);
 void mt_number(V value, int size, mt_bytes *bytes);
 void mt_get_field(const mt_field *field, const uint8_t *payload, mt_bytes *value);
 void mt_put_field(const mt_field *field, uint8_t *payload, const uint8_t *value, int length);
 int mt_is_a(const mt_message *message, const mt_packet *packet);
+int mt_is_zero(const mt_bytes *value);
 void mt_show_fields(const mt_packet *packet);
 
 /* ---- crypto.c ---- */

@@ -1,13 +1,12 @@
 //! Runs the searches, and says what each comes to.
 
-use crate::annotation::Form;
 use crate::folder::Folder;
 use crate::model::{Claim, Kind, Model};
 use crate::spin::{Question, Search, Spin};
 use crate::trace::{self, Trace};
 use crate::{Error, Job, Limits, load, print, remarks, vacuity};
 use motetrace_events::{Effort, Objective, Severity, Verdict, Verification};
-use motetrace_nesc::Position;
+use motetrace_nesc::{Compiler, Position};
 use std::io;
 use std::time::Duration;
 
@@ -48,7 +47,9 @@ fn verify_in(
     job: &Job,
     observer: &mut dyn Observer,
 ) -> Result<Verification, Error> {
-    let loaded = load::load(job, folder.path())?;
+    let loaded = load::load(job, folder.path(), &|folders| {
+        Ok(Box::new(Compiler::new(&job.compiler, folders, &folder.path().join("headers"))?))
+    })?;
     let model = Model::new(&loaded, job)?;
     if let Some(name) =
         job.objectives.iter().find(|name| model.claims.iter().all(|it| it.name != **name))
@@ -99,8 +100,7 @@ fn verify_in(
 /// Constants overflow as the program is compiled, and so in no run.
 fn add_overflows(model: &Model, is_checked: bool, checks: &mut Objective) {
     for &at in &model.program.overflows {
-        let cause =
-            format!("arithmetic on constants overflows at {}:{}", model.files.name(at), at.line);
+        let cause = format!("arithmetic on constants overflows at {}", model.files.place(at));
         let warning = Severity::Warning
             .notice(&cause)
             .help("an `int` has 16 bits; write the first as in 60L");
@@ -185,9 +185,7 @@ impl Judge<'_> {
             (Verdict::Inconclusive, reason)
         } else {
             objective.notices.extend(vacuity::by_search(self.model, claim, &search));
-            // Any other claim may stop looking at a run.
-            let sees_all = !is_live
-                && claim.formula.as_ref().is_some_and(|it| matches!(it.form, Form::Always(_)));
+            let sees_all = !is_live && self.spin.exhaustive.contains(&number);
             self.exhausted = self.exhausted.or(sees_all.then_some(search.effort));
             match claim.kind {
                 Kind::Goal => (Verdict::Violated, "no run within the bounds reaches it".into()),

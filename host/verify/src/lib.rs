@@ -21,8 +21,19 @@ mod vacuity;
 pub use error::Error;
 pub use judge::{Observer, verify};
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+/// Only makes the files that SPIN and the compiler would get, each with its name. It takes its
+/// built-in models from `models/` in `folder`, and starts no process unless the preprocessor does.
+pub fn translate(
+    job: &Job,
+    folder: &Path,
+    preprocessing: load::Preprocessing,
+) -> Result<[(&'static str, String); 3], Error> {
+    let loaded = load::load(job, folder, preprocessing)?;
+    Ok(print::print(&model::Model::new(&loaded, job)?).files)
+}
 
 /// What to verify, and how.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use crate::annotation::{self, Annotation};
 use crate::{Error, Job, TinyOs};
 use motetrace_nesc::syntax::tree::Name;
-use motetrace_nesc::{Files, Folder, Loader};
+use motetrace_nesc::{Files, Folder, Loader, Preprocessor};
 use std::path::{Path, PathBuf};
 
 pub struct Loaded {
@@ -14,8 +14,12 @@ pub struct Loaded {
     pub tinyos: TinyOs,
 }
 
+/// Makes the preprocessor for headers in these folders.
+pub type Preprocessing<'a> =
+    &'a dyn Fn(&[Folder]) -> Result<Box<dyn Preprocessor>, motetrace_nesc::Error>;
+
 /// `scratch` has the built-in models.
-pub fn load(job: &Job, scratch: &Path) -> Result<Loaded, Error> {
+pub fn load(job: &Job, scratch: &Path, preprocessing: Preprocessing) -> Result<Loaded, Error> {
     let home = job.application.parent().unwrap_or(Path::new(""));
     if let Some(lost) = job.includes.iter().chain(&job.models).find(|it| !it.is_dir()) {
         let message = format!("{} is no folder", lost.display());
@@ -36,7 +40,7 @@ pub fn load(job: &Job, scratch: &Path) -> Result<Loaded, Error> {
             .chain(job.includes.iter().cloned().map(folder(false)))
             .chain([folder(true)(system.join("library"))]),
     );
-    let mut loader = Loader::new(&job.compiler, &folders, &job.defines, &scratch.join("headers"))?;
+    let mut loader = Loader::new(preprocessing(&folders)?, folders, &job.defines);
     let model = |name: &str| {
         let own = job.models.iter().map(|folder| folder.join(name)).find(|it| it.is_file());
         own.unwrap_or_else(|| system.join(name))

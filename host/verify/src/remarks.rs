@@ -73,12 +73,12 @@ const CUTS: [(&str, &str, &str); 14] = [
 
 fn place(model: &Model, lines: &[Position], line: usize) -> String {
     let at = lines.get(line.wrapping_sub(1));
-    at.map(|at| format!(" (at {}:{})", model.files.name(*at), at.line)).unwrap_or_default()
+    at.map(|at| format!(" (at {})", model.files.place(*at))).unwrap_or_default()
 }
 
 /// A field that no honest packet has as the annotation says. The intruder may then be too weak.
 fn misdeclared(model: &Model, is_sealed: bool, name: &Name) -> (String, String) {
-    let field = format!("the field at {}:{}", model.files.name(name.at), name.at.line);
+    let field = format!("the field at {}", model.files.place(name.at));
     if is_sealed {
         let help = format!("{field} must be just what one call of a declared `encrypt` covers");
         return (format!("no node ever seals `{name}`"), help);

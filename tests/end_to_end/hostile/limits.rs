@@ -48,7 +48,7 @@ fn a_file_that_never_ends_or_is_too_large_is_refused() {
         ),
         ("lts stats large", "over 1024 MiB, the limit for a transition system"),
         ("lts stats /dev/zero", "is no model"),
-        ("verify /dev/zero", "4 MB at most"),
+        ("verify /dev/zero", "over 4 MiB, the limit for a source file"),
     ] {
         refuses(&folder, 200, line, part);
     }
@@ -166,7 +166,7 @@ fn what_nests_too_deeply_or_has_too_many_nodes_is_refused() {
         ("sim deep.toml", "deep.toml:1:"),
         ("mine run.mcap --marks deep.toml", "deep.toml:1:"),
         ("verify Deep.nc", "nested more than 250 deep"),
-        ("verify Macros.nc", "Macros.nc grows to over 16 MiB"),
+        ("verify Macros.nc", "Macros.nc: it has over 16 MiB"),
         ("sim many.toml", "at most 10000 nodes"),
         ("sim most.toml", "there is memory for only 1"),
     ] {

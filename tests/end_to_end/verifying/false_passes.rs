@@ -66,13 +66,14 @@ fn each_bad_access_is_a_violation_with_its_line_and_never_a_crash() {
         ("four = 1 << (4 * four);", "16 bits is shifted by 16"),
         ("four = four * 10000;", "40000 overflows"),
         ("assert(four == 5);", "an assertion fails"),
+        ("four = forgets();", "`forgets` ends without returning a value"),
     ];
     let branches = cases
         .iter()
         .enumerate()
         .map(|(number, case)| format!("if (CASE == {number}) {{ {} }}\n", case.0));
     let code = format!(
-        "uint8_t table[4], four = 4; uint8_t *gone() {{ uint8_t local; return &local; }} event void Boot.booted() {{\n{}}}",
+        "uint8_t table[4], four = 4; uint8_t *gone() {{ uint8_t local; return &local; }} int forgets() {{}} event void Boot.booted() {{\n{}}}",
         String::from_iter(branches)
     );
     let folder = application("check overflow;", &code);
@@ -185,4 +186,21 @@ fn an_assumption_that_leaves_no_state_and_a_constant_that_overflows_are_no_pass(
     folder.write("a.spec", "check overflow;");
     expect(&folder, "--spec a.spec", "violated");
     folder.refuses("verify M.nc", &["nothing in M is ever run", "top-level configuration"]);
+}
+
+#[test]
+fn an_objective_that_no_run_can_violate_does_not_vouch_for_the_checks() {
+    let code = format!("uint8_t x; {TICKS} event void Timer.fired() {{ assert(++x < 3); }}");
+    expect(&application("[] (x == 1 <-> x == 1)", &code), "", "holds violated");
+}
+
+#[test]
+fn generated_source_is_interrupted_like_any_other() {
+    let code = "#line 2000000000 \"absent.template\"
+        uint8_t x; event void Boot.booted() { call Alarm.start(1); x = 1; assert(x == 1); MORE }
+        async event void Alarm.fired() { x = 2; }";
+    let folder = application("", code);
+    let reason = &expect(&folder, "-DMORE=", "violated").column("objective", "reason")[0];
+    assert_eq!(reason, "an assertion fails at absent.template:2000000000");
+    folder.refuses("verify App.nc -DMORE=y;", &["`y` is not declared", "template:2000000000:"]);
 }

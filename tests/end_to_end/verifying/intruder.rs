@@ -115,3 +115,14 @@ fn an_erased_secret_is_still_one_and_a_late_public_key_is_known() {
         one_packet(annotation, declarations, "out->pin = pin; seal(5, out, 2); post erase();", "");
     assert_has(&expect(&folder, "", "violated holds holds").err, &["`secret A.never` is vacuous"]);
 }
+
+#[test]
+fn a_field_leaks_if_only_some_packets_are_sealed() {
+    let declarations = "typedef struct { uint16_t pin; } packet_t;
+        void seal(uint16_t key, void *data, uint8_t length) {}";
+    let annotation =
+        "message P mapsto packet_t type 6 { sealed body mapsto pin { int pin mapsto pin; } }
+        encrypt seal(key, data, length); intruder injections 0; [] !Intruder.knowsPin";
+    let fill = "out->pin = 4711; if (verify_choose(2)) seal(5, out, 2);";
+    expect(&one_packet(annotation, declarations, fill, ""), "", "violated holds");
+}

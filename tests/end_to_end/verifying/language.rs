@@ -160,3 +160,33 @@ fn the_manuals_model_of_a_button_works() {
     folder.write("models/ButtonC.nc", model);
     expect(&folder, "--models models", "violated");
 }
+
+#[test]
+fn a_missing_result_may_be_dropped_and_combined_but_not_used() {
+    let folder = files(&[
+        (
+            "App.nc",
+            "configuration App {} implementation { components MainC, M; M.Boot -> MainC; M.Both -> M.Lax; M.Both -> M.Proper; }",
+        ),
+        (
+            "M.nc",
+            "module M { uses { interface Boot; interface Init as Both; } provides { interface Init as Lax; interface Init as Proper; } }
+            implementation {
+              bool flag; int bare() { return; }
+              command error_t Lax.init() {}
+              command error_t Proper.init() { return SUCCESS; }
+              event void Boot.booted() {
+                for (bare(); !flag; (void)bare()) flag = (bare(), TRUE);
+                flag ? call Both.init() : bare();
+                if (USES) flag = call Both.init();
+              }
+            }",
+        ),
+    ]);
+    expect(&folder, "-DUSES=0", "holds");
+    let outcome = expect(&folder, "-DUSES=1", "violated");
+    assert_eq!(
+        outcome.column("objective", "reason"),
+        ["`Lax.init` ends without returning a value, and its result is used at M.nc:9"]
+    );
+}

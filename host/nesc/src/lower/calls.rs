@@ -8,8 +8,6 @@ use crate::source::Position;
 use crate::syntax::tree::{Expression, Form, Name, Qualified};
 use crate::types::{Integer, Signature, Type};
 
-const BYTE: Integer = Integer { bytes: 1, is_signed: false };
-
 impl Extractor<'_> {
     pub(super) fn call(
         &mut self,
@@ -110,6 +108,6 @@ impl Extractor<'_> {
         };
         let task = task.ok_or_else(|| name.at.fault(format!("`{name}` is not a task")))?;
         self.reach(self.program.tasks[task], name.at);
-        Ok((Value::Post(task), BYTE.into()))
+        Ok((Value::Post(task), Integer::BYTE.into()))
     }
 }

@@ -26,10 +26,7 @@ pub struct Outside {
 impl Outside {
     /// Whether it names this function.
     pub fn names(&self, function: &Function) -> bool {
-        let in_component =
-            |component: &Rc<str>| format!("{component}.{}", function.name) == self.name;
-        !function.is_wiring
-            && (function.name == self.name || function.component.iter().any(in_component))
+        !function.is_wiring && function.is_called(&self.name)
     }
 }
 
@@ -38,12 +35,16 @@ impl Outside {
 pub struct Hook {
     /// Its number.
     pub function: usize,
-    /// The names of all its attributes.
-    pub attributes: Vec<Rc<str>>,
+    /// The attribute that says when: `boots`, `happens`, `interrupts` or `receives`.
+    pub kind: Rc<str>,
+    /// Whether it has `@early()`.
+    pub is_early: bool,
+    /// Whether it has `@timed()`.
+    pub is_timed: bool,
     /// A function with the same parameters, which says whether it can start now.
     pub guard: usize,
     /// With `@each(n)`, it stands for so many, and takes the number of one.
-    pub count: u16,
+    pub count: u8,
 }
 
 const HOOKS: [&str; 4] = ["boots", "happens", "interrupts", "receives"];
@@ -229,8 +230,9 @@ impl Extractor<'_> {
         );
         self.reach(function, at);
         self.reach(guard, at);
-        let attributes = attributes.iter().map(|it| it.name.text.clone()).collect();
-        self.hooks.push(Hook { function, attributes, guard, count: count.into() });
+        let [is_early, is_timed] = ["early", "timed"].map(|name| has(attributes, name));
+        let kind = kind.name.text.clone();
+        self.hooks.push(Hook { function, kind, is_early, is_timed, guard, count });
         Ok(())
     }
 
@@ -291,7 +293,11 @@ impl Extractor<'_> {
                 let fault = used.fault(format!("`{}` is declared, but not defined", function.name));
                 return Err(fault.help("include its source, or write a model of it"));
             }
-            Source::Code(statements) => self.block(statements)?,
+            Source::Code(statements) => {
+                let mut statements = self.block(statements)?;
+                statements.push(Statement::Return(self.result(None)?));
+                statements
+            }
             Source::Guard(None) => vec![Statement::Return(Value::Constant(1))],
             Source::Guard(Some(condition)) => vec![Statement::Return(self.scalar(condition)?.0)],
             Source::Wiring(port, operation) => self.pass_on(*port, operation, used)?,

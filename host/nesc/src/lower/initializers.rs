@@ -162,7 +162,7 @@ impl Extractor<'_> {
 pub(super) fn text_stores(address: &Value, text: &[u8]) -> Vec<Value> {
     let store = |(offset, &byte): (i64, &u8)| {
         let address = Box::new(address.clone().offset(Value::Constant(offset)));
-        let place = Place::Memory(address, Integer { bytes: 1, is_signed: false }.into());
+        let place = Place::Memory(address, Integer::BYTE.into());
         Value::Store(place, Box::new(Value::Constant(byte.into())))
     };
     (0..).zip(text).map(store).collect()

@@ -20,7 +20,7 @@ pub use functions::{Hook, Outside};
 pub use observers::{Binding, Observation, Observer, Viewpoint};
 
 use crate::load::Loader;
-use crate::program::{Body, Function, INITIALISER, Program, Statement};
+use crate::program::{Body, Function, INITIALISER, Program, Statement, Value};
 use crate::source::{Error, Fault, Files};
 use crate::syntax::tree::Name;
 use functions::{Definition, Frame};
@@ -118,6 +118,7 @@ impl<'a> Extractor<'a> {
 
     /// The whole program.
     pub fn finish(mut self) -> Program {
+        self.first_values.push(Statement::Return(Value::Constant(0)));
         self.program.functions[INITIALISER].body = Body::Statements(self.first_values);
         self.program
     }

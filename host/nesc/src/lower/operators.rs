@@ -7,11 +7,8 @@ use crate::source::Position;
 use crate::syntax::tree::{Expression, Form};
 use crate::types::{Integer, Type};
 
-/// Holds any product of an index and a size.
-const WIDE: Integer = Integer { bytes: 8, is_signed: true };
-
 fn truth(value: Value) -> Value {
-    Value::binary("!=", value, Value::Constant(0), WIDE)
+    Value::binary("!=", value, Value::Constant(0), Integer::WIDE)
 }
 
 fn convert(value: Value, from: Integer, to: Integer) -> Value {
@@ -89,7 +86,7 @@ impl Extractor<'_> {
         }
         if operator == "!" {
             return Ok((
-                Value::binary("==", self.scalar(inner)?.0, Value::Constant(0), WIDE),
+                Value::binary("==", self.scalar(inner)?.0, Value::Constant(0), Integer::WIDE),
                 Integer::INT.into(),
             ));
         }
@@ -143,8 +140,12 @@ impl Extractor<'_> {
                     (convert(left, one.integer, of), convert(right, other.integer, of));
                 if let (Value::Constant(a), Value::Constant(b), "+" | "-" | "*") =
                     (&left, &right, operator)
-                    && let Value::Constant(exact) =
-                        Value::binary(operator, Value::Constant(*a), Value::Constant(*b), WIDE)
+                    && let Value::Constant(exact) = Value::binary(
+                        operator,
+                        Value::Constant(*a),
+                        Value::Constant(*b),
+                        Integer::WIDE,
+                    )
                     && of.is_signed
                     && of.wrap(exact) != exact
                 {
@@ -169,13 +170,14 @@ impl Extractor<'_> {
                 Ok((self.step(right, of, left, at)?, right_type))
             }
             ("-", Type::Pointer(of), Type::Integer(..)) => {
-                let back = Value::binary("-", Value::Constant(0), right, WIDE);
+                let back = Value::binary("-", Value::Constant(0), right, Integer::WIDE);
                 Ok((self.step(left, of, back, at)?, left_type))
             }
             ("-", Type::Pointer(of), Type::Pointer(_)) => {
-                let (bytes, size) = (Value::binary("-", left, right, WIDE), self.stride(of, at)?);
+                let (bytes, size) =
+                    (Value::binary("-", left, right, Integer::WIDE), self.stride(of, at)?);
                 Ok((
-                    Value::binary("/", bytes, size, WIDE).convert(Integer::INT),
+                    Value::binary("/", bytes, size, Integer::WIDE).convert(Integer::INT),
                     Integer::INT.into(),
                 ))
             }
@@ -197,7 +199,7 @@ impl Extractor<'_> {
     ) -> Lowered<Value> {
         Ok(address.offset(match self.stride(of, at)? {
             Value::Constant(1) => count,
-            size => Value::binary("*", count, size, WIDE),
+            size => Value::binary("*", count, size, Integer::WIDE),
         }))
     }
 
@@ -221,6 +223,8 @@ impl Extractor<'_> {
             (pointer @ Type::Pointer(_), other) | (other, pointer @ Type::Pointer(_))
                 if other.storage().is_some() =>
             {
+                (then, otherwise) =
+                    (then.convert(Integer::ADDRESS), otherwise.convert(Integer::ADDRESS));
                 pointer
             }
             (one, other) if one == other => one,

@@ -93,8 +93,7 @@ impl Extractor<'_> {
         body: &tree::Statement,
         condition: &Expression,
     ) -> Lowered<Vec<Statement>> {
-        let goes_on =
-            Place::Local(self.new_local("".into(), Integer { bytes: 8, is_signed: true }.into()));
+        let goes_on = Place::Local(self.new_local("".into(), Integer::WIDE.into()));
         let body = self.round(body)?;
         let test = noted(condition.at, self.scalar(condition)?.0);
         let (first, step) = (Value::Constant(1), test);
@@ -126,9 +125,10 @@ impl Extractor<'_> {
         Ok(Statement::Case(range))
     }
 
-    fn result(&mut self, value: Option<&Expression>) -> Lowered<Value> {
-        let (Some(value), Some(of)) = (value, self.frame.result.clone()) else {
-            return Ok(Value::Constant(0));
+    pub(super) fn result(&mut self, value: Option<&Expression>) -> Lowered<Value> {
+        let of = self.frame.result.clone().unwrap_or(Type::Void);
+        let Some(value) = value else {
+            return Ok(if of == Type::Void { Value::Constant(0) } else { Value::Missing });
         };
         let converted = self.converted(value, &of)?;
         Ok(match of {

@@ -196,7 +196,7 @@ impl Extractor<'_> {
                     is_alternative: it.is_alternative || is_later,
                     ..it
                 }));
-                end = end.max(8 * (offset + self.size_of(&base, at)?));
+                end = reaching(end, 8 * (offset + self.size_of(&base, at)?), at)?;
             }
             for declarator in declarators {
                 let of = self.derive(base.clone(), &declarator.derived, at)?;
@@ -207,7 +207,7 @@ impl Extractor<'_> {
                         (next_bit(end).next_multiple_of(8), 8 * self.size_of(&of, at)?, of)
                     }
                 };
-                end = end.max(start + bits);
+                end = reaching(end, start + bits, at)?;
                 let name = declarator.name.as_ref().map(|name| name.first.text.clone());
                 let is_alternative = is_union && !members.is_empty();
                 members.extend(name.map(|name| Member {
@@ -216,9 +216,6 @@ impl Extractor<'_> {
                     of,
                     is_alternative,
                 }));
-                if end > 8 * MAX_SIZE {
-                    return Err(too_large(at));
-                }
             }
         }
         Ok(Record { members, size: Some(end.div_ceil(8)) })
@@ -242,6 +239,11 @@ impl Extractor<'_> {
             }
         }
     }
+}
+
+/// The end of a struct in bits, once it has a member that ends at `last`.
+fn reaching(end: u32, last: u32, at: Position) -> Lowered<u32> {
+    if last > 8 * MAX_SIZE { Err(too_large(at)) } else { Ok(end.max(last)) }
 }
 
 fn too_large(at: Position) -> crate::source::Fault {

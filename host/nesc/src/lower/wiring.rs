@@ -22,7 +22,6 @@ struct Arrival {
     condition: Option<Vec<i64>>,
 }
 
-const WIDE: Integer = Integer { bytes: 8, is_signed: true };
 const MAX_PATHS: usize = 4000;
 
 impl Extractor<'_> {
@@ -192,7 +191,8 @@ impl Extractor<'_> {
         let arrivals = self.arrivals(port, operation.runs_forward, at)?;
         let combiner =
             if arrivals.len() > 1 { self.combiner(&operation.signature.result, at)? } else { None };
-        let [result, found, next] = [(); 3].map(|()| self.new_local("".into(), WIDE.into()));
+        let [result, found, next] =
+            [(); 3].map(|()| self.new_local("".into(), Integer::WIDE.into()));
         let mut statements = vec![store(found, Value::Constant(0))];
         for Arrival { port, selectors, condition } in &arrivals {
             let (function, mut arguments) =
@@ -203,17 +203,13 @@ impl Extractor<'_> {
                     .splice(own.clone(), selectors.iter().flatten().copied().map(Value::Constant));
             }
             let combined = combiner.map_or(load(next), |combiner| {
-                Value::choose(
-                    load(found),
-                    Value::Call(combiner, vec![load(result), load(next)]),
-                    load(next),
-                )
+                Value::choose(load(found), Value::Combine(combiner, [result, next]), load(next))
             });
             let tests = own.clone().zip(condition.iter().flatten());
             let condition = tests.fold(Value::Constant(1), |so_far, (local, &wanted)| {
                 Value::choose(
                     so_far,
-                    Value::binary("==", load(local), Value::Constant(wanted), WIDE),
+                    Value::binary("==", load(local), Value::Constant(wanted), Integer::WIDE),
                     Value::Constant(0),
                 )
             });

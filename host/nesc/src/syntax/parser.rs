@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Counts one more link of a chain, until the enclosing [`Self::nested`] ends.
-    pub fn deepen(&mut self) -> Result<(), Stop> {
+    pub(super) fn deepen(&mut self) -> Result<(), Stop> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             let fault = self.here().fault(format!("this is nested more than {MAX_DEPTH} deep"));

@@ -48,7 +48,7 @@ pub fn comments(name: &str, text: &str) -> Result<Option<String>, Error> {
     let (mut part, mut done) = (String::new(), 0);
     for range in ranges(text) {
         let Some(rest) = text[range.clone()].strip_prefix("/*@") else { continue };
-        let is_one_word = !rest.trim_end_matches("*/").contains(char::is_whitespace);
+        let is_one_word = !rest.contains(|c: char| c.is_whitespace() || "[<(;".contains(c));
         if is_one_word || rest.starts_with(['{', '}']) {
             continue;
         }
@@ -84,7 +84,8 @@ mod tests {
             "\"/*@ a @*/\" // /*@ b @*/\n/*@null@*/ /*@{ */ é\n/*@\n @ c 0..N\n @*/ d /*@ e @*/";
         let part = comments("A.nc", text).unwrap().unwrap();
         assert_eq!(Vec::from_iter(part.lines().map(str::trim)), ["", "", "", "c 0 .. N", "e"]);
-        assert_eq!(comments("A.nc", "/* plain */").unwrap(), None);
+        assert_eq!(comments("A.nc", "/*@[]!x@*/").unwrap().unwrap().trim(), "[]!x");
+        assert_eq!(comments("A.nc", "/*@-nullret@*/ /* plain */").unwrap(), None);
         let error = comments("A.nc", "\n/*@ a /* b */").unwrap_err().to_string();
         assert!(error.contains("A.nc:2 does not end"), "{error}");
     }

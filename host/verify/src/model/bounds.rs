@@ -3,6 +3,7 @@
 use super::{Builder, Built, row};
 use crate::annotation::{Annotation, Setting};
 use crate::{Job, TinyOs};
+use motetrace_nesc::Hook;
 use motetrace_nesc::program::Body;
 use std::ops::RangeInclusive;
 
@@ -55,11 +56,8 @@ impl<'a> Builder<'a> {
         functions.iter().any(|it| it.name == name && !matches!(it.body, Body::Unused))
     }
 
-    fn has_hook(&self, attribute: &str) -> bool {
-        self.extractor
-            .hooks()
-            .iter()
-            .any(|hook| hook.count > 0 && hook.attributes.iter().any(|it| &**it == attribute))
+    fn has_hook(&self, is_meant: impl Fn(&Hook) -> bool) -> bool {
+        self.extractor.hooks().iter().any(|hook| hook.count > 0 && is_meant(hook))
     }
 
     /// The budget and the targets of each fault.
@@ -142,7 +140,8 @@ impl<'a> Builder<'a> {
             .random
             .as_ref()
             .map_or(Ok(RANDOM.into()), |it| self.values(it, 0..=u32::MAX.into()))?;
-        let (has_radio, has_interrupts) = (self.has_hook("receives"), self.has_hook("interrupts"));
+        let [has_radio, has_interrupts] =
+            ["receives", "interrupts"].map(|kind| self.has_hook(|it| &*it.kind == kind));
         let has_intruder =
             !annotation.has_no_intruder && (has_radio || self.reaches("verify_send"));
         if let Some(name) = annotation.captured.first().filter(|_| annotation.has_no_intruder) {
@@ -165,7 +164,7 @@ impl<'a> Builder<'a> {
         }
         let faults = self.faults(&mut words)?;
         let limits = [
-            firings.filter(|_| self.has_hook("timed")).map(|it| format!("firings {it}")),
+            firings.filter(|_| self.has_hook(|it| it.is_timed)).map(|it| format!("firings {it}")),
             (has_interrupts || job.between_statements)
                 .then(|| format!("preemptions {preemptions}")),
             job.between_statements.then(|| "events between any two statements".into()),

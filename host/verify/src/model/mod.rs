@@ -34,7 +34,7 @@ macro_rules! row {
 pub(crate) use row;
 
 /// What `models/c/verify.h` declares, and the runtime does.
-pub const BUILT_IN: &str = "verify_assert verify_assume verify_choose verify_reading verify_random \
+const BUILT_IN: &str = "verify_assert verify_assume verify_choose verify_reading verify_random \
     verify_time verify_run_tasks verify_reserve verify_address verify_send verify_receive memcpy memmove memset";
 
 const MAX_VALUES: usize = 4096;

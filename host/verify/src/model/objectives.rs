@@ -253,10 +253,6 @@ impl Builder<'_> {
         let path = &path[usize::from(node.is_some())..];
         let (program, files) = (self.extractor.program(), self.extractor.files());
         let name = Vec::from_iter(path.iter().map(|it| &*it.text)).join(".");
-        let by_name = |it: &Function| {
-            it.name == name
-                || it.component.iter().any(|module| format!("{module}.{}", it.name) == name)
-        };
         let by_type = |it: &Function| {
             it.interface
                 .iter()
@@ -271,8 +267,9 @@ impl Builder<'_> {
                 .filter(|it| !it.is_empty())
         };
         // The application's own name for an interface comes before a model's.
-        let own = found(&|it| by_name(it) && !files.is_model(it.at));
-        let Some(functions) = own.or_else(|| found(&|it| by_name(it) || by_type(it))) else {
+        let own = found(&|it| it.is_called(&name) && !files.is_model(it.at));
+        let Some(functions) = own.or_else(|| found(&|it| it.is_called(&name) || by_type(it)))
+        else {
             let names = program
                 .functions
                 .iter()

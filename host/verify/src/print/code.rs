@@ -2,7 +2,7 @@
 
 use crate::model::Model;
 use motetrace_nesc::Position;
-use motetrace_nesc::program::{Body, Function, Local, Place, Statement, Value};
+use motetrace_nesc::program::{Body, Function, INITIALISER, Local, Place, Statement, Value};
 use motetrace_nesc::types::{Integer, Storage, Type};
 use std::collections::{BTreeSet, HashMap};
 
@@ -15,7 +15,9 @@ pub struct Printer<'a> {
     numbers: HashMap<(u32, u32), usize>,
     /// The functions whose address is taken.
     pub pointed_at: BTreeSet<usize>,
+    /// The one that is being printed, and its number.
     function: &'a Function,
+    number: usize,
     /// No interrupt comes in a model, and a counterexample does not show it.
     in_model: bool,
     /// But one does come in C's library.
@@ -41,13 +43,14 @@ pub fn constant(value: i64) -> String {
 
 impl<'a> Printer<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let function = &model.program.functions[0];
+        let function = &model.program.functions[INITIALISER];
         Self {
             model,
             lines: Vec::new(),
             numbers: HashMap::new(),
             pointed_at: BTreeSet::new(),
             function,
+            number: INITIALISER,
             in_model: true,
             in_library: false,
         }
@@ -55,8 +58,9 @@ impl<'a> Printer<'a> {
 
     pub fn function(&mut self, number: usize) -> String {
         let (model, function) = (self.model, &self.model.program.functions[number]);
-        (self.function, self.in_model) =
-            (function, number == 0 || function.is_wiring || model.files.is_model(function.at));
+        (self.function, self.number) = (function, number);
+        self.in_model =
+            number == INITIALISER || function.is_wiring || model.files.is_model(function.at);
         self.in_library = function.component.is_none() && LIBRARY.contains(&&*function.name);
         let watched = model.tables.watched.get(&number).into_iter().flatten();
         let mut lines = Vec::from_iter(watched.map(|fact| format!("mt_called({fact});")));
@@ -78,7 +82,6 @@ impl<'a> Printer<'a> {
                         .filter_map(|(index, it)| self.local(index, it)),
                 );
                 lines.extend(self.block(statements));
-                lines.push("return 0;".into());
             }
             Body::Outside(result) => lines.extend(self.outside(number, result)),
             Body::Unused => {}
@@ -141,7 +144,7 @@ impl<'a> Printer<'a> {
 
     fn statement(&mut self, statement: &Statement) -> Vec<String> {
         vec![match statement {
-            Statement::Evaluate(value) => format!("{};", self.value(value)),
+            Statement::Evaluate(value) => format!("{};", self.dropped(value)),
             Statement::If(condition, then, otherwise) => {
                 let head = format!("if ({})", self.value(condition));
                 let mut lines = self.braced(head, then);
@@ -157,7 +160,7 @@ impl<'a> Printer<'a> {
                 let head = format!(
                     "for (; mt_round() && {}; {})",
                     self.value(condition),
-                    self.value(step)
+                    self.dropped(step)
                 );
                 return self.braced(head, body);
             }
@@ -239,10 +242,21 @@ impl<'a> Printer<'a> {
         format!("mt_at({number})")
     }
 
+    /// One that is used, and so must not be missing. Wiring only passes a result on.
     fn value(&mut self, value: &Value) -> String {
+        self.expression(value, !self.function.is_wiring)
+    }
+
+    fn dropped(&mut self, value: &Value) -> String {
+        self.expression(value, false)
+    }
+
+    fn expression(&mut self, value: &Value, is_used: bool) -> String {
+        let result = |call: String| if is_used { format!("mt_returned({call})") } else { call };
         let kind = |storage: Storage| if storage.bits.is_some() { "_bits" } else { "" };
         match value {
             Value::Constant(value) => constant(*value),
+            Value::Missing => format!("mt_missing({})", self.number),
             Value::Line(at) => self.line(*at),
             Value::Object(object) => self.model.memory.objects[*object].start.to_string(),
             Value::Local(index) => format!("a{index}"),
@@ -278,18 +292,24 @@ impl<'a> Printer<'a> {
             }
             Value::Binary(operator, both, of) => self.binary(operator, both, *of),
             Value::Choose(parts) => {
-                let [condition, then, otherwise] = parts.each_ref().map(|part| self.value(part));
+                let condition = self.value(&parts[0]);
+                let [then, otherwise] = [1, 2].map(|it| self.expression(&parts[it], is_used));
                 format!("({condition} ? (V){then} : (V){otherwise})")
             }
-            Value::Sequence(values) => format!("({})", self.list(values)),
-            Value::Call(number, arguments) => self.call(*number, arguments),
+            Value::Sequence(values) => {
+                let parts = (1..).zip(values);
+                let parts =
+                    parts.map(|(at, it)| self.expression(it, is_used && at == values.len()));
+                format!("({})", Vec::from_iter(parts).join(", "))
+            }
+            Value::Call(number, arguments) => result(self.call(*number, arguments)),
+            Value::Combine(number, [one, other]) => format!(
+                "(l{one} == MT_UNSET || l{other} == MT_UNSET ? MT_UNSET : f{number}(l{one}, l{other}))"
+            ),
             Value::CallAt(address, arguments) => {
                 let (address, list) = (self.value(address), self.list(arguments));
-                format!(
-                    "mt_call((int){address} - 1, {}, (V[]){{{}}})",
-                    arguments.len(),
-                    if list.is_empty() { "0" } else { &list }
-                )
+                let (count, list) = (arguments.len(), if list.is_empty() { "0" } else { &list });
+                result(format!("mt_call((int){address} - 1, {count}, (V[]){{{list}}})"))
             }
             Value::Post(task) if self.in_model => format!("mt_post({task})"),
             Value::Post(task) => {

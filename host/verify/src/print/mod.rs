@@ -4,7 +4,7 @@ mod code;
 mod promela;
 
 use crate::model::{Kind, Model, row};
-use motetrace_nesc::program::Body;
+use motetrace_nesc::program::{Body, INITIALISER};
 use motetrace_nesc::{Hook, Position};
 
 pub struct Printed {
@@ -30,14 +30,9 @@ fn table<T: std::fmt::Display>(rows: impl IntoIterator<Item = T>, end: &str) -> 
     String::from_iter(rows.into_iter().map(|row| format!("    {row},\n"))) + &format!("    {end}\n")
 }
 
-fn hook_rows(Hook { function, attributes, guard, count }: &Hook) -> impl Iterator<Item = String> {
-    let has = |name: &str| attributes.iter().any(|it| &**it == name);
-    let kind = ["boots", "happens", "interrupts", "receives"]
-        .into_iter()
-        .find(|it| has(it))
-        .unwrap_or_default();
-    let (kind, is_early, is_timed) =
-        (format!("MT_{}", kind.to_uppercase()), has("early"), has("timed"));
+fn hook_rows(hook: &Hook) -> impl Iterator<Item = String> {
+    let Hook { function, kind, is_early, is_timed, guard, count } = hook;
+    let kind = format!("MT_{}", kind.to_uppercase());
     (0..*count).map(move |it| {
         row! {
             kind: kind,
@@ -58,7 +53,7 @@ pub fn print(model: &Model) -> Printed {
     let functions = Vec::from_iter(used().map(|(number, _)| printer.function(number))).join("\n");
     let mut called = printer.pointed_at;
     called.extend(model.hooks.iter().flat_map(|hook| [hook.function, hook.guard]));
-    called.extend(program.tasks.iter().chain(&tables.observers).chain([&0]));
+    called.extend(program.tasks.iter().chain(&tables.observers).chain([&INITIALISER]));
     let cases = used().filter(|(number, _)| called.contains(number)).map(|(number, function)| {
         let count = function.parameters;
         let arguments = Vec::from_iter((0..count).map(|it| format!("a[{it}]"))).join(", ");

@@ -61,6 +61,14 @@ fn states(printed: &str) -> Option<Vec<State<'_>>> {
     Some(states).filter(|it| !it.is_empty())
 }
 
+/// Whether the claim follows every run to its end. Most stop once a run can no longer violate them.
+pub fn follows_all(printed: &str) -> bool {
+    let stays = |state: &State| {
+        state.labels.iter().any(|label| state.edges.contains(&("(1)", Some(label))))
+    };
+    states(printed).is_some_and(|states| stays(&states[0]))
+}
+
 /// The body of the claim. With `is_fair`, each state has a twin that waits for a round of fairness.
 pub fn body(printed: &str, is_fair: bool) -> Option<String> {
     let states = states(printed)?;

@@ -32,6 +32,8 @@ pub struct Spin<'a> {
     is_optimised: bool,
     /// The claims that SPIN has not translated in time.
     untranslated: Vec<usize>,
+    /// Those whose search, if it is complete, has seen every state.
+    pub exhaustive: Vec<usize>,
 }
 
 /// One search.
@@ -64,6 +66,7 @@ impl<'a> Spin<'a> {
             built: Vec::new(),
             is_optimised: false,
             untranslated: Vec::new(),
+            exhaustive: Vec::new(),
         };
         let mut text = String::new();
         for &(number, claim) in claims {
@@ -72,6 +75,7 @@ impl<'a> Spin<'a> {
                 spin.untranslated.push(number);
                 continue;
             };
+            spin.exhaustive.extend(claims::follows_all(&printed).then_some(number));
             let body = claims::body(&printed, claim.kind == Kind::Liveness);
             let body = body.ok_or(Error::Tool { program: job.spin.clone(), output: printed })?;
             text += &format!("never objective_{number} {{\n{body}}}\n\n");

@@ -25,6 +25,10 @@ pub fn failure(model: &Model, what: &str, first: i64, second: i64) -> String {
         "division" => "a number is divided by zero".into(),
         "shift" => format!("an integer of {second} bits is shifted by {first}"),
         "unset" => "a local variable is read before it is set".into(),
+        "result" => {
+            let name = model.program.functions.get(first as usize).map_or("", |it| &it.name);
+            format!("`{name}` ends without returning a value, and its result is used")
+        }
         _ => "a pointer that is called points to no such function".into(),
     }
 }

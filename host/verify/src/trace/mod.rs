@@ -159,7 +159,7 @@ impl Reader<'_> {
                 self.effect(cause.clone());
                 self.note(Stroke::Outcome, cause.clone());
                 let place = self.line.map_or("in a model or in the annotation".into(), |at| {
-                    format!("at {}:{}", model.files.name(at), at.line)
+                    format!("at {}", model.files.place(at))
                 });
                 self.failure = Some(format!("{cause} {place}"));
             }
