@@ -42,6 +42,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "marks", run: languages::marks, seeds: seeds::marks },
     Target { name: "baselines", run: languages::baseline, seeds: seeds::baselines },
     Target { name: "nesc", run: nesc::application, seeds: nesc::seeds },
+    Target { name: "plain-nesc", run: nesc::plain_application, seeds: || seeds::written("nesc") },
 ];
 
 impl Target {
