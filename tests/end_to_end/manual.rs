@@ -51,11 +51,12 @@ fn the_manuals_commands_print_what_it_shows() {
         "examples/gas-oven",
         "examples/race",
         "examples/scheduler",
+        "examples/tally",
+        "examples/millivolts",
+        "examples/needham-schroeder",
+        "examples/needham-schroeder-lowe",
     ];
     examples.iter().for_each(|path| crate::checking::mirror(&folder, path));
-    ["examples/tally", "examples/needham-schroeder"]
-        .iter()
-        .for_each(|path| crate::checking::mirror(&folder, path));
     std::fs::create_dir_all(folder.path("target/avr")).unwrap();
     folder.copy(&folder.path("sense.elf"), "target/avr/sense.elf");
     folder.copy(&crate::surge::firmware().path, "target/avr/surge.elf");
