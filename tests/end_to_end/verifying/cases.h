@@ -6,6 +6,7 @@ typedef struct { int16_t x, y; } point_t;
 enum big { HUGE = 70000 };
 
 static const point_t corners[] = { {1, 2}, [2] = {.y = 5} };
+static const uint32_t squares[] = { 0, 1, 4, 9, 16, 25, 36, 49, 64, 81 };
 static inline point_t flipped(point_t it) { point_t other = { it.y, it.x }; it.x = 0; return other; }
 static inline int twice(int value) { return 2 * value; }
 
@@ -52,5 +53,6 @@ void cases(void) {
   CHECK(sizeof corners == 12 && corners[2].y == 5 && corners[1].x == 0 && &corners[2] - corners == 2);
   CHECK(*pointer == 40000 && (uint8_t *)(pointer + 1) - (uint8_t *)pointer == 2 && *(list + 1) == 'b');
   CHECK(sizeof braced == 3 && braced[1] == 27 && mixed.c == 2 && (mixed.d - 2) / 2 == 32767 && twiceSet[0].y == 0);
+  CHECK(sizeof squares == 40 && squares[9] == 81);
   CHECK(pick(1) == 3 && pick(3) == 20 && pick(9) == 0);
 }

@@ -37,6 +37,7 @@ fn a_mistake_in_the_annotation_is_shown_with_its_fix() {
         ("A.count < 3".into(), "write `[] (...)` for always"),
         ("[] !A.Led.on()".into(), "there is no command, event or task Led.on"),
         ("[] !Intruder.knowsData".into(), "the intruder has no `knowsData`"),
+        ("secret A.cuont;".into(), "`cuont` is not declared"),
         ("faults loss 1;".into(), "--no-intruder"),
         ("faults fire 1;".into(), "it has: loss, duplication"),
         ("mac sign(key, data);".into(), "the application has no function sign"),

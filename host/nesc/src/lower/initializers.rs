@@ -24,10 +24,10 @@ impl Extractor<'_> {
                 _ => None,
             },
             Initializer::List(_, items) => {
-                // Only the count is kept of this pass.
+                // Only the count is kept of this pass. A constant address could be a register's.
                 let unique = self.unique[0].clone();
                 let counted =
-                    self.fill(&Value::Constant(0), &of, &mut &items[..], true, &mut Vec::new());
+                    self.fill(&Value::Missing, &of, &mut &items[..], true, &mut Vec::new());
                 self.unique[0] = unique;
                 Some(counted?)
             }

@@ -197,6 +197,11 @@ impl Extractor<'_> {
         self.translate_reached().map(|()| Observation { function: number, of, node })
     }
 
+    /// Whether it begins with a node's name, as `A.queue[0]` does.
+    pub fn is_on_node(&self, expression: &Expression) -> bool {
+        self.without_node(expression).is_some()
+    }
+
     /// Splits `A.queue[0].next` into A and the rest.
     fn without_node(&self, expression: &Expression) -> Option<(usize, Expression)> {
         let mut form = (*expression.form).clone();

@@ -130,6 +130,7 @@ impl Builder<'_> {
     ) -> Built<Formula<usize>> {
         let viewpoints = match self.extractor.observe(value, Viewpoint::Network, &[]) {
             Ok(_) => vec![Viewpoint::Network],
+            Err(fault) if self.extractor.is_on_node(value) => return Err(fault),
             Err(_) => (0..self.tables.nodes.len())
                 .filter(|&it| !self.tables.nodes[it].is_hostile)
                 .map(Viewpoint::Node)
