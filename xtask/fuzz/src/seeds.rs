@@ -3,7 +3,7 @@
 use crate::entries::spell;
 use crate::languages::NEXT;
 use motetrace_bridge::capture::Reader;
-use motetrace_bridge::{Content, Entry};
+use motetrace_bridge::{Content, Entry, Relayed};
 use motetrace_formats::tinyos;
 use motetrace_protocol::uart;
 use std::fs;
@@ -42,8 +42,10 @@ pub fn written(name: &str) -> Seeds {
     Ok(text.split("====\n").map(Vec::from).collect())
 }
 
-/// The messages in whole frames.
-fn messages(wire: &[u8]) -> Vec<Vec<u8>> {
+/// Adds bytes to the wire, and takes the messages of its whole frames out.
+fn messages(wire: &mut Vec<u8>, bytes: Vec<u8>) -> Vec<Vec<u8>> {
+    wire.extend(bytes);
+    let end = wire.iter().rposition(|&byte| byte == 0).unwrap_or(0);
     let unstuff = |mut run: &[u8]| {
         let mut pieces = Vec::new();
         while let Some(&length) = run.first() {
@@ -53,7 +55,7 @@ fn messages(wire: &[u8]) -> Vec<Vec<u8>> {
         let message = pieces.join(&0).split_last_chunk::<2>()?.0.to_vec();
         uart::decode_message(&message).is_ok().then_some(message)
     };
-    wire.split(|&byte| byte == 0).filter_map(unstuff).collect()
+    wire.drain(..end).as_slice().split(|&byte| byte == 0).filter_map(unstuff).collect()
 }
 
 pub fn entries() -> Seeds {
@@ -72,10 +74,14 @@ pub fn entries() -> Seeds {
                 Content::Table { bytes, .. } => seed.extend(spell(b'e', time, &bytes)),
                 Content::Checkpoint(state) => seed.extend(spell(b'k', time, &state)),
                 Content::Bytes { bytes, .. } => {
-                    wire.extend(bytes);
-                    let end = wire.iter().rposition(|&byte| byte == 0).unwrap_or(0);
-                    let whole = messages(wire.drain(..end).as_slice());
+                    let whole = messages(&mut wire, bytes);
                     seed.extend(whole.iter().flat_map(|message| spell(b'm', time, message)));
+                }
+                Content::Relayed(Relayed { arrived_ns, least_delay_ns, bytes, .. }) => {
+                    let head = [arrived_ns.to_le_bytes(), least_delay_ns.to_le_bytes()].concat();
+                    for message in messages(&mut wire, bytes) {
+                        seed.extend(spell(b'r', time, &[&head[..], &message].concat()));
+                    }
                 }
                 _ => seed.extend(spell(b't', time, &[])),
             }
