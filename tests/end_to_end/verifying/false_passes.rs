@@ -56,6 +56,7 @@ fn no_order_of_two_nodes_steps_is_reduced_away() {
 fn each_bad_access_is_a_violation_with_its_line_and_never_a_crash() {
     let cases = [
         ("*(uint8_t *)NULL = 1;", "a null pointer is used"),
+        ("assert(four ? 0x10000L : table);", "an assertion fails"),
         ("table[four] = 1;", "index 4 is outside an array of 4"),
         ("uint8_t *at = table; at[200] = 1;", "byte 200 of `table`, which has 4"),
         ("memset(table, 0, 5);", "byte 4 of `table`"),

@@ -17,6 +17,7 @@ fn what_has_no_model_is_refused_by_name_and_line() {
         ("void elsewhere(); elsewhere();", "`elsewhere` is declared, but not defined"),
         ("call Boot.booted();", "write `signal`"),
         ("#include <avr/io.h>", "there is no header avr/io.h"),
+        ("struct large { struct { char a[30000]; }; struct { char b[30000]; }; };", "32767 bytes"),
         (&deep, "nested more than 250 deep"),
     ];
     for (code, cause) in cases {
