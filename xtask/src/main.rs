@@ -18,7 +18,7 @@ Each task first installs what it needs.
   demo                            Build Surge, simulate and capture nine motes, replay that and draw it
   test [ARGUMENT]...              Run every test; the arguments go to `cargo test`
   lint                            Check the format, and run the linters
-  bench [NAME] [--format jsonl]   Measure firmware, ports, window, surge, check, mine, bugs, lts, report or verify
+  bench [NAME] [--format jsonl]   Run one benchmark, or all; `bench --help` lists them
   fuzz [TARGET]... [SECONDS]      Fuzz these parsers, or all, for a minute each
   package                         Package the crates, and try new projects with their programs
   install [OPTION]...             Install motetrace and motetrace-sim, by `cargo install`

@@ -4,13 +4,13 @@ mod tables;
 mod timed;
 
 use crate::release;
-use crate::report::{Limit, OURS, Row};
+use crate::report::{Limit, OURS, Row, SPEED_UP};
 use std::path::Path;
 use timed::Timed;
 use xtask::{Result, setup};
 
 pub const LIMITS: &[Limit] = &[
-    ("percent_of_rtlola", "bound 10", 5.0),
+    (SPEED_UP, "bound 10", 20.0),
     ("percent_of_smallest", "bound 100000", 150.0),
     ("percent_of_smallest", "nodes 1000", 150.0),
     ("percent_of_smallest", "keyed 1000", 150.0),
@@ -82,7 +82,6 @@ fn prepare(folder: &Path) -> Result<[Vec<Case>; 3]> {
 impl Case {
     fn rows(&self, smallest_seconds: f64) -> Result<Vec<Row>> {
         let row = |subject, metric, value| Row { subject, metric, case: self.name, value };
-        let percent_of = |seconds| 100.0 * self.ours.cpu_seconds / seconds;
         let (mut rows, ours) = (Vec::new(), self.ours.alarms()?);
         for (subject, timed) in [(OURS, Some(&self.ours)), (RTLOLA, self.rtlola.as_ref())] {
             let Some(timed) = timed else { continue };
@@ -102,9 +101,13 @@ impl Case {
                 row(subject, "recurrence_alarms", alarms[2] as f64),
             ]);
         }
-        rows.push(row(OURS, "percent_of_smallest", percent_of(smallest_seconds)));
-        let rtlola = self.rtlola.iter().map(|rtlola| percent_of(rtlola.cpu_seconds));
-        rows.extend(rtlola.map(|percent| row(OURS, "percent_of_rtlola", percent)));
+        rows.push(row(
+            OURS,
+            "percent_of_smallest",
+            100.0 * self.ours.cpu_seconds / smallest_seconds,
+        ));
+        let rtlola = self.rtlola.iter().map(|rtlola| rtlola.cpu_seconds / self.ours.cpu_seconds);
+        rows.extend(rtlola.map(|times| row(OURS, SPEED_UP, times)));
         Ok(rows)
     }
 }

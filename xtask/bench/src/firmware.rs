@@ -2,16 +2,12 @@
 
 use crate::footprint;
 use crate::report::{Limit, OURS, OURS_IN_C, RATE, Row};
-use motetrace_events::Kind;
-use motetrace_lab::{Firmware, Recording, Trace, simulate};
-use motetrace_sim_messages::Counters;
+use crate::workload::{CASES, QUIET, Run, Setting, TICKS_A_SECOND, baseline, build, busy_period};
+use motetrace_lab::Firmware;
 use std::sync::Arc;
-use std::time::Duration;
-use xtask::{Result, avr, c};
+use xtask::Result;
 
-pub const CASES: [&str; 3] = ["none", "u16", "three"];
 const SUBJECTS: [&str; 6] = [OURS, OURS_IN_C, "defmt", "postcard", "ufmt", "printf"];
-const IN_C: &str = "xtask/bench/c/workload.c";
 
 pub const LIMITS: &[Limit] = &[
     ("call_cycles", "none", 35.0),
@@ -43,47 +39,12 @@ pub const LIMITS: &[Limit] = &[
     ("latency_ms", "lone", 20.0),
 ];
 
-// The marks that the firmware makes.
-const BEFORE: u8 = 1;
-const AFTER: u8 = 2;
-const OVERFLOW: u8 = 3;
-
-/// The firmware paces itself in ticks of 8 cycles.
-const TICKS_A_SECOND: f64 = 7_372_800.0 / 8.0;
-const TICKS_A_BYTE: f64 = TICKS_A_SECOND / 5760.0;
-/// How much of the link a busy mote uses.
-const LOAD: f64 = 0.9;
-/// A period that leaves any subject's link idle between records.
-const QUIET: u16 = 50_021;
-
 /// Other settings under which our calls are measured.
 const VARIANTS: [(&str, Setting); 3] = [
     ("inline_cycles", ("FORM", "inline")),
     ("long_id_call_cycles", ("IDS", "long")),
     ("crystal_call_cycles", ("CLOCK", "crystal")),
 ];
-
-type Setting = (&'static str, &'static str);
-
-fn build(subject: &str, setting: Option<Setting>) -> Result<Arc<Firmware>> {
-    if subject == OURS_IN_C {
-        return build_c(setting.into_iter().fold(c::Build::new(IN_C), |b, s| b.with(s.0, s.1)));
-    }
-    let build = avr::Build::new("xtask/bench/firmware", &format!("with_{subject}"));
-    Firmware::build(&setting.into_iter().fold(build, |b, s| b.with(s.0, s.1)))
-}
-
-fn build_c(build: c::Build) -> Result<Arc<Firmware>> {
-    Firmware::build_c(&build).map(Arc::new)
-}
-
-/// The workload of a subject's language, with no tracing.
-fn baseline(subject: &str) -> Result<Arc<Firmware>> {
-    match subject {
-        OURS_IN_C => build_c(c::Build::new(IN_C).flag("-DUNTRACED").without_library()),
-        _ => build("nothing", None),
-    }
-}
 
 pub fn measure() -> Result<Vec<Row>> {
     let mut rows = Vec::new();
@@ -98,7 +59,7 @@ pub fn measure() -> Result<Vec<Row>> {
         let footprint = footprint::measure(&firmware)?;
         let mut stack = bare_stack;
         for (index, case) in (0..).zip(CASES) {
-            let busy = busy_run(&firmware, 2 * index)?;
+            let busy = Run::new(&firmware, 2 * index, busy_period(&firmware, 2 * index)?, 10.0)?;
             let call = busy.call_cycles() - loading_cycles(&firmware, index)?;
             add("call_cycles", case, call);
             for (metric, setting) in VARIANTS.into_iter().filter(|_| is_ours) {
@@ -132,19 +93,6 @@ fn loading_cycles(firmware: &Arc<Firmware>, case: u16) -> Result<f64> {
     Ok(Run::new(firmware, 2 * case + 1, QUIET, 0.2)?.call_cycles())
 }
 
-/// Batching makes a record's size depend on the rate, so the rate is raised until it settles.
-fn busy_run(firmware: &Arc<Firmware>, function: u16) -> Result<Run> {
-    let mut period = QUIET / 4;
-    loop {
-        let bytes = Run::new(firmware, function, period, 1.0)?.wire_bytes();
-        let busy = (bytes * TICKS_A_BYTE / LOAD) as u16;
-        if busy.saturating_add(busy / 20) > period {
-            return Run::new(firmware, function, busy, 10.0);
-        }
-        period = busy;
-    }
-}
-
 /// The longest with interrupts off while the ring overflows again and again.
 fn overloaded(firmware: &Arc<Firmware>) -> Result<f64> {
     let run = Run::lossy(firmware, 4, 200, 2.0)?;
@@ -172,84 +120,4 @@ fn highest_rate(firmware: &Arc<Firmware>, baud: f64, seconds: f64) -> Result<f64
         }
     }
     Err(format!("at {baud} baud, no rate near the link's loses nothing").into())
-}
-
-/// Calls of one function at a steady rate.
-struct Run {
-    firmware: Arc<Firmware>,
-    recording: Recording,
-    count: f64,
-}
-
-impl Run {
-    /// No record may be lost.
-    fn new(firmware: &Arc<Firmware>, function: u16, period: u16, seconds: f64) -> Result<Self> {
-        let run = Self::lossy(firmware, function, period, seconds)?;
-        if !run.is_whole() {
-            let name = firmware.path.display();
-            return Err(format!("{name} cannot keep up with a record each {period} ticks").into());
-        }
-        Ok(run)
-    }
-
-    fn lossy(firmware: &Arc<Firmware>, function: u16, period: u16, seconds: f64) -> Result<Self> {
-        let count = (seconds * TICKS_A_SECOND / f64::from(period)) as u16;
-        let mut mote = firmware.mote(1)?;
-        mote.eeprom = [function, count, period].into_iter().flat_map(u16::to_le_bytes).collect();
-        let recording = simulate(vec![mote], Duration::from_secs_f64(seconds + 0.08))?.remove(0);
-        Ok(Self { firmware: firmware.clone(), recording, count: count.into() })
-    }
-
-    /// Whether each call was made in time, and its record has arrived.
-    fn is_whole(&self) -> bool {
-        let Self { firmware, recording, count } = self;
-        let decoded = || Trace::decode(firmware, &recording.arrivals).events().count();
-        recording.marked(AFTER).count() as f64 == *count
-            && recording.marked(OVERFLOW).next().is_none()
-            && (firmware.image.table.is_none() || decoded() == recording.emitted.len())
-    }
-
-    /// Calls a second, as they were made. A CPU with no time to spare makes them late.
-    fn rate(&self) -> f64 {
-        let mut cycles = self.recording.marked(BEFORE).map(|counters| counters.cycles);
-        let first = cycles.next().unwrap_or(0);
-        let taken = self.firmware.time_at(cycles.last().unwrap_or(first) - first);
-        (self.count - 1.0) / taken.as_secs_f64()
-    }
-
-    /// The mean between the marks, without the interrupts that fell there.
-    fn call_cycles(&self) -> f64 {
-        let sum =
-            |mark| self.recording.marked(mark).map(|c| c.cycles - c.handler_cycles).sum::<u64>();
-        (sum(AFTER) - sum(BEFORE)) as f64 / self.count
-    }
-
-    fn handler_cycles(&self) -> f64 {
-        let mut cycles = self.recording.marked(BEFORE).map(|counters| counters.handler_cycles);
-        let first = cycles.next().unwrap_or(0);
-        (cycles.last().unwrap_or(first) - first) as f64 / (self.count - 1.0)
-    }
-
-    /// The first mark's counters tell of the start-up.
-    fn longest(&self, stretch: impl Fn(&Counters) -> u64) -> f64 {
-        self.recording.marks.iter().skip(1).map(|mark| stretch(&mark.1)).max().unwrap_or(0) as f64
-    }
-
-    fn stack_bytes(&self) -> f64 {
-        self.recording.marks.iter().skip(1).map(|m| m.1.deepest_stack).max().unwrap_or(0).into()
-    }
-
-    fn wire_bytes(&self) -> f64 {
-        self.recording.wire().len() as f64 / self.count
-    }
-
-    /// The longest that a record took from its trace point to the host's view.
-    fn latency_ms(&self) -> f64 {
-        let trace = Trace::decode(&self.firmware, &self.recording.arrivals);
-        let shown = trace.items.iter().zip(trace.shown_at);
-        let shown = shown.filter(|(item, _)| matches!(item.kind, Kind::Event(_)));
-        let delays = (shown.zip(&self.recording.emitted))
-            .map(|((_, shown), &cycle)| shown - self.firmware.time_at(cycle));
-        delays.max().unwrap_or(Duration::MAX).as_secs_f64() * 1e3
-    }
 }

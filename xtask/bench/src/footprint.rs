@@ -1,6 +1,6 @@
 //! The flash and RAM in an image.
 
-use crate::firmware::CASES;
+use crate::workload::CASES;
 use motetrace_lab::Firmware;
 use motetrace_protocol::table::Entry;
 use object::{Object, ObjectSymbol};

@@ -1,15 +1,14 @@
 //! Milner's scheduler, searched flat and checked step by step, beside SPIN's search.
 
 use crate::release;
-use crate::report::{Limit, OURS, Row};
+use crate::report::{Limit, OURS, Row, SPEED_UP};
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use xtask::{Result, root, setup};
 
-pub const LIMITS: &[Limit] =
-    &[("percent_of_spin", "flat 14", 50.0), ("percent_of_spin", "steps 100", 100.0)];
+pub const LIMITS: &[Limit] = &[(SPEED_UP, "flat 14", 2.0), (SPEED_UP, "steps 100", 1.0)];
 
 const SPIN: &str = "spin";
 const SAMPLES: u32 = 3;
@@ -102,8 +101,7 @@ pub fn measure() -> Result<Vec<Row>> {
     for Runner { case, cpu_seconds, .. } in [flat, steps] {
         rows.extend([
             row(OURS, "cpu_ms", *case, 1000.0 * cpu_seconds),
-            row(OURS, "times_as_fast", case, best / cpu_seconds),
-            row(OURS, "percent_of_spin", case, 100.0 * cpu_seconds / best),
+            row(OURS, SPEED_UP, case, best / cpu_seconds),
         ]);
     }
     for spin in [depth, breadth] {

@@ -3,7 +3,7 @@
 mod inputs;
 
 use crate::release;
-use crate::report::{Limit, OURS, Row};
+use crate::report::{Limit, OURS, Row, SPEED_UP};
 use serde_json::Value;
 use std::fs;
 use std::path::Path;
@@ -12,9 +12,9 @@ use xtask::{Result, setup};
 
 /// Those of the corpus come first.
 const LIMITS: &[Limit] = &[
-    ("percent_of_svm_train", "hdfs", 1.0),
-    ("percent_of_svm_train", "distinct", 50.0),
-    ("percent_of_svm_train", "gamma 0.1", 50.0),
+    (SPEED_UP, "hdfs", 100.0),
+    (SPEED_UP, "distinct", 2.0),
+    (SPEED_UP, "gamma 0.1", 2.0),
     ("peak_mb", "million", 2000.0),
 ];
 
@@ -71,8 +71,7 @@ fn race(case: &'static str, text: &str, gamma: Option<&str>, folder: &Path) -> R
     Ok(vec![
         row(OURS, "cpu_seconds", our_seconds),
         row(SVM_TRAIN, "cpu_seconds", their_seconds),
-        row(OURS, "times_as_fast", their_seconds / our_seconds),
-        row(OURS, "percent_of_svm_train", 100.0 * our_seconds / their_seconds),
+        row(OURS, SPEED_UP, their_seconds / our_seconds),
         row(OURS, "distinct_sequences", listed.len() as f64),
         row(OURS, "score_error_millionths", 1e6 * apart),
     ])

@@ -50,7 +50,12 @@ pub struct Cost {
 }
 
 /// Waits for its end. A warning is a failure, unless it has one of the `expected` phrases.
-pub fn finish(mut child: Child, expected: &[&str]) -> Result<Cost> {
+pub fn finish(child: Child, expected: &[&str]) -> Result<Cost> {
+    finish_with(0, child, expected)
+}
+
+/// The same for a run that must end with this status.
+pub fn finish_with(code: i32, mut child: Child, expected: &[&str]) -> Result<Cost> {
     let (before, mut peak_kb) = (cpu_seconds_of_children()?, 0.0);
     let notices =
         child.stderr.take().map(|pipe| std::thread::spawn(|| std::io::read_to_string(pipe)));
@@ -65,7 +70,7 @@ pub fn finish(mut child: Child, expected: &[&str]) -> Result<Cost> {
     };
     let notices = notices.and_then(|reader| reader.join().ok()).transpose()?.unwrap_or_default();
     let mut warnings = notices.lines().filter(|line| line.starts_with("warning"));
-    if !status.success()
+    if status.code() != Some(code)
         || warnings.any(|line| !expected.iter().any(|phrase| line.contains(phrase)))
     {
         return Err(format!("motetrace ended with {status}:\n{notices}").into());

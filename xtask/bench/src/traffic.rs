@@ -6,6 +6,9 @@ use std::time::Duration;
 use xtask::{Result, avr};
 
 pub const BAUD: u32 = 57_600;
+/// As an FTDI adapter delivers.
+pub const BATCH: Duration = Duration::from_millis(16);
+pub const BATCHES_A_TICK: u32 = 6;
 /// About what the library puts in one frame under load.
 const FRAME_BYTES: usize = 140;
 
