@@ -14,7 +14,9 @@ const MAX_STUFFED: usize = MAX_MESSAGE + 3;
 /// The longest frame on the wire.
 pub const MAX_FRAME: usize = MAX_STUFFED + 2;
 
-const CRC: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_MCRF4XX);
+/// Sixteen bytes a step take a table of 8 KB, which only a host can spare.
+type Table = crc::Table<{ if usize::BITS == 64 { 16 } else { 1 } }>;
+static CRC: crc::Crc<u16, Table> = crc::Crc::<u16, Table>::new(&crc::CRC_16_MCRF4XX);
 
 /// Why bytes are not a frame, or a frame does not become bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,11 +87,7 @@ pub struct Deframer {
 impl Deframer {
     /// Takes the next byte. At a delimiter, gives what stood before it.
     pub fn push(&mut self, byte: u8) -> Option<Result<Frame<'_>, Error>> {
-        if self.ended {
-            self.bytes.clear();
-            self.overflowed = false;
-            self.ended = false;
-        }
+        self.clear_if_ended();
         if byte != 0 {
             self.overflowed |= self.bytes.push(byte).is_err();
             return None;
@@ -102,6 +100,21 @@ impl Deframer {
             return Some(Err(Error::Damaged));
         }
         Some(decode(&mut self.bytes))
+    }
+
+    /// Takes bytes among which is no delimiter, faster than [`push`](Self::push) would.
+    pub fn fill(&mut self, bytes: &[u8]) {
+        self.clear_if_ended();
+        let fitting = &bytes[..bytes.len().min(MAX_STUFFED - self.bytes.len())];
+        self.overflowed |=
+            self.bytes.extend_from_slice(fitting).is_err() || fitting.len() < bytes.len();
+    }
+
+    fn clear_if_ended(&mut self) {
+        if core::mem::take(&mut self.ended) {
+            self.bytes.clear();
+            self.overflowed = false;
+        }
     }
 
     /// How many bytes of an unfinished frame are held.

@@ -71,6 +71,7 @@ impl Type {
     }
 
     /// Takes one value off the front of `bytes`, if there are enough of them.
+    #[inline(always)]
     pub fn take<'a>(self, bytes: &mut &'a [u8]) -> Option<Value<'a>> {
         let bytes = bytes.split_off(..usize::from(self.size()))?;
         let integer = |above: u64| bytes.iter().rfold(above, |n, &byte| n << 8 | u64::from(byte));

@@ -44,26 +44,43 @@ pub struct NodeTotals {
     pub late: u64,
 }
 
+impl NodeTotals {
+    #[inline]
+    fn add(&mut self, item: &Item) {
+        self.late += u64::from(item.late && !matches!(item.kind, Kind::Gap(_) | Kind::Boot(_)));
+        self.lost = self.lost.saturating_sub(item.recovered.into());
+        match &item.kind {
+            Kind::Event(_) => self.events += 1,
+            Kind::Text(_) => self.texts += 1,
+            Kind::Packet(_) => self.packets += 1,
+            Kind::Boot(_) => self.boots += 1,
+            Kind::Gap(gap) => match (gap.lost, gap.place) {
+                (None, _) => self.unknown_gaps += 1,
+                (Some(count), Place::Mote) => self.dropped = self.dropped.saturating_add(count),
+                (Some(count), Place::Unreadable) => {
+                    self.lost = self.lost.saturating_add(count);
+                    self.unreadable += count;
+                }
+                (Some(count), _) => self.lost = self.lost.saturating_add(count),
+            },
+        }
+    }
+}
+
 impl Summary {
     /// Counts an item.
     pub fn add(&mut self, item: &Item) {
-        let totals = self.nodes.entry(item.node.clone()).or_default();
-        totals.late += u64::from(item.late && !matches!(item.kind, Kind::Gap(_) | Kind::Boot(_)));
-        totals.lost = totals.lost.saturating_sub(item.recovered.into());
-        match &item.kind {
-            Kind::Event(_) => totals.events += 1,
-            Kind::Text(_) => totals.texts += 1,
-            Kind::Packet(_) => totals.packets += 1,
-            Kind::Boot(_) => totals.boots += 1,
-            Kind::Gap(gap) => match (gap.lost, gap.place) {
-                (None, _) => totals.unknown_gaps += 1,
-                (Some(count), Place::Mote) => totals.dropped = totals.dropped.saturating_add(count),
-                (Some(count), Place::Unreadable) => {
-                    totals.lost = totals.lost.saturating_add(count);
-                    totals.unreadable += count;
-                }
-                (Some(count), _) => totals.lost = totals.lost.saturating_add(count),
-            },
+        self.add_all([item]);
+    }
+
+    /// Counts items, and looks a node up only once for those that it has in a row.
+    pub fn add_all<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>) {
+        let mut items = items.into_iter().peekable();
+        while let Some(Item { node, .. }) = items.peek().copied() {
+            let totals = self.nodes.entry(node.clone()).or_default();
+            while let Some(item) = items.next_if(|item| item.node == *node) {
+                totals.add(item);
+            }
         }
     }
 

@@ -46,7 +46,8 @@ pub fn catalogue(name: &str, table: &Table) -> events::Catalogue {
 
 pub struct Firmware {
     name: String,
-    sites: BTreeMap<u16, Site>,
+    /// In the order of their ids.
+    sites: Vec<(u16, Site)>,
     /// By the enum's key and the variant's code.
     variants: HashMap<(u32, u8), Arc<str>>,
     /// The entry and the exit of each function, by its address.
@@ -97,49 +98,64 @@ impl Firmware {
             }
         }
         let (messages, baud) = (Messages::new(table), table.build().map(|build| build.baud));
-        let registry = Arc::new(Registry::new(table));
+        let (sites, registry) = (Vec::from_iter(sites), Arc::new(Registry::new(table)));
         let clock_hz = table.build().map(|build| build.clock_hz);
         Self { name: name.into(), sites, variants, functions, messages, registry, baud, clock_hz }
     }
 
     pub fn catalogue(&self) -> events::Catalogue {
-        let sites = self.sites.values().map(|site| &site.point);
+        let sites = self.sites.iter().map(|(_, site)| &site.point);
         let points = sites.chain(self.functions.values()).cloned().collect();
         let (name, controls) = (self.name.clone(), self.registry.controls());
         events::Catalogue { name, points, is_complete: true, controls }
     }
 
-    pub fn argument_bytes(&self, id: u16) -> Option<u8> {
-        self.sites.get(&id).map(|site| site.size)
+    #[inline]
+    fn site(&self, id: u16) -> Option<&Site> {
+        // The linker leaves no hole between short ids.
+        let guess = usize::from(id.wrapping_sub(self.sites.first()?.0));
+        let found = self.sites.get(guess).filter(|site| site.0 == id);
+        let search = || self.sites.get(self.sites.binary_search_by_key(&id, |it| it.0).ok()?);
+        found.or_else(search).map(|(_, site)| site)
     }
 
+    #[inline]
+    pub fn argument_bytes(&self, id: u16) -> Option<u8> {
+        self.site(id).map(|site| site.size)
+    }
+
+    #[inline(always)]
     pub fn decode(&self, id: u16, mut bytes: &[u8]) -> Option<(Arc<Point>, Vec<Value>)> {
-        let site = self.sites.get(&id)?;
+        let site = self.site(id)?;
         if let ([Type::Function], &[low, high], Some(phase)) =
             (&*site.types, bytes, site.point.phase)
             && let Some(point) = self.functions.get(&(u16::from_le_bytes([low, high]), phase))
         {
             return Some((point.clone(), Vec::new()));
         }
-        let values = site.types.iter().map(|&ty| {
-            Some(match (ty.take(&mut bytes)?, ty) {
-                (value::Value::Unsigned(value), _) => Value::Integer(value.into()),
-                (value::Value::Signed(value), _) => Value::Integer(value.into()),
-                (value::Value::Bool(value), _) => Value::Bool(value),
-                (value::Value::F32(value), _) => Value::F32(value),
-                (value::Value::Bytes(bytes), _) => Value::Bytes(bytes.to_vec()),
-                // A code with no name shows memory corruption, which the user wants to see.
-                (value::Value::Enum(code), Type::Enum(key)) => (self.variants.get(&(key, code)))
-                    .map_or(Value::Integer(code.into()), |name| Value::Text(name.clone())),
-                _ => return None,
-            })
-        });
         // `collect` would take room for four, in each of the events that wait.
-        let mut all = Vec::with_capacity(site.types.len());
-        for value in values {
-            all.push(value?);
+        let mut values = Vec::with_capacity(site.types.len());
+        for &ty in &site.types {
+            match ty.take(&mut bytes)? {
+                value::Value::Unsigned(value) => values.push(Value::Integer(value.into())),
+                value::Value::Signed(value) => values.push(Value::Integer(value.into())),
+                other => values.push(self.rare_value(other, ty)?),
+            }
         }
-        Some((site.point.clone(), all))
+        Some((site.point.clone(), values))
+    }
+
+    #[inline(never)]
+    fn rare_value(&self, value: value::Value<'_>, ty: Type) -> Option<Value> {
+        Some(match (value, ty) {
+            (value::Value::Bool(value), _) => Value::Bool(value),
+            (value::Value::F32(value), _) => Value::F32(value),
+            (value::Value::Bytes(bytes), _) => Value::Bytes(bytes.to_vec()),
+            // A code with no name shows memory corruption, which the user wants to see.
+            (value::Value::Enum(code), Type::Enum(key)) => (self.variants.get(&(key, code)))
+                .map_or(Value::Integer(code.into()), |name| Value::Text(name.clone())),
+            _ => return None,
+        })
     }
 }
 

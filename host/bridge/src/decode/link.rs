@@ -93,6 +93,32 @@ impl Link {
         }
     }
 
+    /// How many of these bytes, from the first on, can only add to the bare frame that is under way.
+    pub fn inner_bytes(&self, bytes: &[u8]) -> usize {
+        let is_bare = self.forced || !self.tinyos.may_be_in_tunnel();
+        if self.format != Some(Format::Motetrace) || !is_bare {
+            return 0;
+        }
+        let bytes = &bytes[..bytes.len().min(EVIDENCE_BYTES.saturating_sub(self.since_frame))];
+        memchr::memchr2(0, tinyos::FLAG, bytes).unwrap_or(bytes.len())
+    }
+
+    /// Takes those at once. They are of one read, in which the last shows best when the frame began.
+    pub fn fill(&mut self, bytes: &[u8], time: Nanos) {
+        let is_first = self.ours.pending() == 0;
+        self.ours.fill(bytes);
+        self.since_frame += bytes.len();
+        self.span(self.ours.pending() + 1, is_first, time);
+    }
+
+    /// That of the frame under way, whose first `count` bytes have come by `time`.
+    fn span(&mut self, count: usize, is_first: bool, time: Nanos) -> Span {
+        let length = self.byte_time.saturating_mul(count as Nanos);
+        let began = time.saturating_sub(length);
+        self.began = if is_first { began } else { began.min(self.began) };
+        Span { began: self.began, length, tunnelled: false }
+    }
+
     /// A host that attaches inside an Active Message can take a frame in it for a bare one.
     fn bare(&mut self, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         self.decode(Format::Motetrace, byte, time, sink);
@@ -208,10 +234,7 @@ impl Link {
     fn decode(&mut self, format: Format, byte: u8, time: Nanos, sink: &mut Sink<'_>) {
         let pending =
             if format == Format::Motetrace { self.ours.pending() } else { self.tinyos.pending() };
-        let length = self.byte_time.saturating_mul(pending as Nanos + 2);
-        let began = time.saturating_sub(length);
-        self.began = if pending == 0 { began } else { began.min(self.began) };
-        let span = Span { began: self.began, length, tunnelled: false };
+        let span = self.span(pending + 2, pending == 0, time);
         let piece = match format {
             Format::Text => return sink(Piece::Text(byte), time),
             Format::Motetrace => self.ours.push(byte).map(|frame| match frame {

@@ -3,7 +3,7 @@
 //! Each item is held for a fixed time, in which earlier ones can still come. So no node can stall
 //! the others, and what is shown depends only on the entries.
 
-use motetrace_events::Item;
+use motetrace_events::{Item, Output};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -21,7 +21,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn push(&mut self, item: Item, output: &mut impl FnMut(Item)) {
+    pub fn push(&mut self, item: Item, output: &mut Vec<Output>) {
         let slot = item.time.unwrap_or(self.shown).as_millis() / SLOT_MS;
         self.slots.entry(slot).or_default().push(item);
         self.held += 1;
@@ -31,7 +31,7 @@ impl Merge {
     }
 
     /// Gives out what lies before `horizon`, as far as whole slots do, and says how far that is.
-    pub fn release(&mut self, horizon: Duration, output: &mut impl FnMut(Item)) -> Duration {
+    pub fn release(&mut self, horizon: Duration, output: &mut Vec<Output>) -> Duration {
         let end = horizon.as_millis() / SLOT_MS;
         while self.slots.first_key_value().is_some_and(|(&slot, _)| slot < end) {
             self.release_slot(output);
@@ -39,18 +39,21 @@ impl Merge {
         Duration::from_millis((end * SLOT_MS).try_into().unwrap_or(u64::MAX))
     }
 
-    fn release_slot(&mut self, output: &mut impl FnMut(Item)) {
+    fn release_slot(&mut self, output: &mut Vec<Output>) {
         let Some((_, mut items)) = self.slots.pop_first() else { return };
         self.held -= items.len();
         // This is stable, so items of one node that have the same time keep their order.
         items.sort_by_cached_key(|item| item.time);
-        items.into_iter().for_each(|item| output(self.pass(item)));
+        let mark = |item: Item| Output::Item(Item { late: self.pass(item.time), ..item });
+        output.extend(items.into_iter().map(mark));
     }
 
-    /// Marks an item that comes after a later one.
-    pub fn pass(&mut self, mut item: Item) -> Item {
-        let time = item.time.unwrap_or(self.shown);
-        (item.late, self.shown) = (time < self.shown, time.max(self.shown));
-        item
+    /// Notes that an item is given out, and says whether it comes after a later one.
+    #[inline]
+    pub fn pass(&mut self, time: Option<Duration>) -> bool {
+        let time = time.unwrap_or(self.shown);
+        let is_late = time < self.shown;
+        self.shown = time.max(self.shown);
+        is_late
     }
 }

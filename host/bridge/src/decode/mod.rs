@@ -114,6 +114,7 @@ impl Decoder {
             Content::Control(control) => self.control(control),
         }
         self.run.now = nanos(entry.time);
+        self.run.count();
         self.run.output.drain(..)
     }
 
@@ -221,6 +222,7 @@ impl Decoder {
         run.release(Duration::MAX);
         probes.finish(&mut run);
         sources.values().for_each(|source| source.complain(&mut run));
+        run.count();
         (run.output, run.summary)
     }
 }

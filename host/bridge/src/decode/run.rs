@@ -57,15 +57,9 @@ pub struct Run {
     pub unknown_firmware: BTreeSet<Identity>,
 }
 
-fn deliver<'a>(summary: &'a mut Summary, output: &'a mut Vec<Output>) -> impl FnMut(Item) + 'a {
-    |item| {
-        summary.add(&item);
-        output.push(Output::Item(item));
-    }
-}
-
 impl Run {
     /// How long an item waits for earlier ones.
+    #[inline]
     pub fn wait(&self) -> Nanos {
         match self.options.wait_ns {
             Some(wait) => nanos(Duration::from_nanos(wait)),
@@ -80,26 +74,23 @@ impl Run {
         (MAX_WAITING_IN_ALL / self.senders.max(1)).clamp(1, MAX_WAITING)
     }
 
+    /// Inlined, an item is built in its place, and not copied there.
+    #[inline(always)]
     pub fn emit(&mut self, node: &Node, time: Option<Estimate>, kind: Kind) {
         if let (Kind::Event(event), Some(awaited)) = (&kind, &self.awaited)
             && event.point.name == *awaited
         {
             self.awaited = None;
         }
-        let item = Item {
-            node: node.clone(),
-            time: time.map(|estimate| duration(estimate.time)),
-            error: time.and_then(|estimate| estimate.error).map(duration),
-            late: false,
-            recovered: std::mem::take(&mut self.recovered),
-            kind,
-        };
-        let waits = self.wait() > 0;
-        let mut deliver = deliver(&mut self.summary, &mut self.output);
-        match (self.timed, waits) {
-            (false, _) => deliver(item),
-            (true, false) => deliver(self.merge.pass(item)),
-            (true, true) => self.merge.push(item, &mut deliver),
+        let error = time.and_then(|estimate| estimate.error).map(duration);
+        let (time, recovered) =
+            (time.map(|it| duration(it.time)), std::mem::take(&mut self.recovered));
+        let item = |late| Item { node: node.clone(), time, error, late, recovered, kind };
+        if self.timed && self.wait() > 0 {
+            self.merge.push(item(false), &mut self.output);
+        } else {
+            let late = self.timed && self.merge.pass(time);
+            self.output.push(Output::Item(item(late)));
         }
     }
 
@@ -134,7 +125,15 @@ impl Run {
 
     /// Gives out the items from before about this time, and says before which.
     pub fn release(&mut self, horizon: Duration) -> Duration {
-        self.merge.release(horizon, &mut deliver(&mut self.summary, &mut self.output))
+        self.merge.release(horizon, &mut self.output)
+    }
+
+    /// Adds the output's items to the totals, just before it is taken.
+    pub fn count(&mut self) {
+        self.summary.add_all(self.output.iter().filter_map(|output| match output {
+            Output::Item(item) => Some(item),
+            _ => None,
+        }));
     }
 
     pub fn state(&mut self, fact: Fact) {

@@ -31,17 +31,24 @@ impl Source {
         Self { link: link(opened, run), senders: Senders::new(opened), last: None, closed: false }
     }
 
-    pub fn receive(&mut self, bytes: &[u8], motes: &mut Motes, run: &mut Run) {
+    pub fn receive(&mut self, mut bytes: &[u8], motes: &mut Motes, run: &mut Run) {
         let Self { link, senders, last, .. } = self;
         let (now, byte_time) = (run.now, link.byte_time);
         // A byte cannot have come later than the wire allows for those after it.
         let mut arrival = now.saturating_sub(byte_time.saturating_mul(bytes.len() as Nanos));
         // Only a gateway has bytes from before the run.
         let start = if now < 0 { Nanos::MIN } else { 0 };
-        for &byte in bytes {
-            arrival = arrival.saturating_add(byte_time);
+        while let Some(&byte) = bytes.first() {
+            let inner = link.inner_bytes(bytes);
+            let count = inner.max(1);
+            arrival = arrival.saturating_add(byte_time.saturating_mul(count as Nanos));
             let time = *last.insert(arrival.max(last.unwrap_or(start)));
-            link.push(byte, time, &mut |piece, time| senders.take(piece, time, motes, run));
+            if inner > 0 {
+                link.fill(&bytes[..inner], time);
+            } else {
+                link.push(byte, time, &mut |piece, time| senders.take(piece, time, motes, run));
+            }
+            bytes = &bytes[count..];
         }
     }
 

@@ -129,14 +129,15 @@ impl Story {
     ) {
         let firmware = run.catalogue.get(Identity(self.hello.identity));
         let firmware = firmware.as_deref();
-        let Ok(records) = records(firmware, frame).collect::<Result<Vec<_>, _>>() else {
+        let Ok(count) = records(firmware, frame).try_fold(0, |count, it| it.map(|_| count + 1))
+        else {
             return pass_over(firmware, history, run);
         };
         let Position { time, sent, dropped, has_records } = frame.position;
-        let end = sent.saturating_add(records.len() as u64);
+        let end = sent.saturating_add(count);
         if sent < self.sent {
             if has_records && order.recover(sent..end) {
-                self.recover(records, firmware, &history.node, run);
+                self.recover(frame, firmware, &history.node, run);
             }
             return;
         }
@@ -162,7 +163,9 @@ impl Story {
             order.lose(self.sent..sent);
         }
         (self.sent, self.dropped, self.is_first) = (end, dropped.max(self.dropped), false);
-        for record in records {
+        for record in records(firmware, frame) {
+            let Ok(record) = record else { break };
+            let record = extended(record, frame);
             let time = self.advance(record.time, history, run);
             self.emit(record, time, firmware, &history.node, run);
         }
@@ -183,16 +186,10 @@ impl Story {
     }
 
     /// Tells records that a gap has counted already.
-    fn recover(
-        &mut self,
-        records: Vec<Record<'_>>,
-        firmware: Option<&Firmware>,
-        node: &Node,
-        run: &mut Run,
-    ) {
+    fn recover(&mut self, frame: &Stated, firmware: Option<&Firmware>, node: &Node, run: &mut Run) {
         let (unfinished, mut time) = (std::mem::take(&mut self.unfinished), Estimate::default());
         self.interrupt(time, node, run);
-        for record in records {
+        for record in records(firmware, frame).flatten().map(|record| extended(record, frame)) {
             time = self.estimate(record.time, time.time, run);
             run.recovered += 1;
             self.emit(record, time, firmware, node, run);
@@ -201,6 +198,7 @@ impl Story {
         (self.unfinished, run.recovered) = (unfinished, 0);
     }
 
+    #[inline(always)]
     fn emit(
         &mut self,
         record: Record<'_>,
@@ -209,19 +207,28 @@ impl Story {
         node: &Node,
         run: &mut Run,
     ) {
+        let Body::TracePoint { id, arguments } = record.body else {
+            return self.emit_other(record.body, time, firmware, node, run);
+        };
+        let Some(firmware) = firmware else { return };
+        let Some((point, values)) = firmware.decode(id, arguments) else { return };
+        let clock = self.hello.clock;
+        let cycles = clock.cpu.then(|| record.time << (clock.shift & 31));
+        run.emit(node, Some(time), Kind::Event(Event { point, values, boot: self.number, cycles }));
+    }
+
+    /// A record that is no trace point's.
+    #[inline(never)]
+    fn emit_other(
+        &mut self,
+        body: Body<'_>,
+        time: Estimate,
+        firmware: Option<&Firmware>,
+        node: &Node,
+        run: &mut Run,
+    ) {
         let (time, Unfinished { text, defmt }) = (Some(time), &mut self.unfinished);
-        match record.body {
-            Body::TracePoint { id, arguments } => {
-                let decoded = firmware.and_then(|firmware| firmware.decode(id, arguments));
-                let Some((point, values)) = decoded else { return };
-                let clock = self.hello.clock;
-                let cycles = clock.cpu.then(|| record.time << (clock.shift & 31));
-                run.emit(
-                    node,
-                    time,
-                    Kind::Event(Event { point, values, boot: self.number, cycles }),
-                );
-            }
+        match body {
             Body::Text(bytes) => {
                 bytes.iter().for_each(|&byte| run.emit_line(node, text.push(byte), time));
             }
@@ -247,6 +254,7 @@ impl Story {
     }
 
     /// A record was made at any time in its tick, and not after the present.
+    #[inline(always)]
     fn bounded(&self, estimate: Estimate, earliest: Nanos, run: &Run) -> Estimate {
         let mut error = estimate.error;
         if run.timed && !self.clock.is_confirmed() {
@@ -262,6 +270,7 @@ impl Story {
     }
 
     /// The run's time at `ticks`, which becomes this boot's latest.
+    #[inline(always)]
     fn advance(&mut self, ticks: u64, history: &mut History, run: &Run) -> Estimate {
         let mapped = self.clock.map(self.nanos(ticks), self.time.time);
         self.time = self.bounded(mapped, self.time.time, run);
@@ -283,17 +292,16 @@ fn pass_over(firmware: Option<&Firmware>, history: &mut History, run: &mut Run) 
     }
 }
 
-/// A frame's records, with times that go on where the frame's 32 bits of wraps have wrapped.
+/// A frame's records, with the 48 bits of time that it states.
 fn records<'a>(
     firmware: Option<&'a Firmware>,
     frame: &'a Stated,
 ) -> impl Iterator<Item = Result<Record<'a>, record::Error>> {
-    let time = frame.position.time;
-    let reader =
-        Reader::new(&frame.records, (time >> 16) as u32, move |id| firmware?.argument_bytes(id));
-    let extend = move |record: Record<'a>| Record {
-        time: record.time.saturating_add(time >> 48 << 48),
-        ..record
-    };
-    reader.map(move |record| record.map(extend))
+    let wraps = (frame.position.time >> 16) as u32;
+    Reader::new(&frame.records, wraps, move |id| firmware?.argument_bytes(id))
+}
+
+/// Its time goes on where the frame's 32 bits of wraps have wrapped.
+fn extended<'a>(record: Record<'a>, frame: &Stated) -> Record<'a> {
+    Record { time: record.time.saturating_add(frame.position.time >> 48 << 48), ..record }
 }

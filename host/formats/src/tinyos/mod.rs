@@ -75,6 +75,11 @@ impl Deframer {
         self.bytes.len()
     }
 
+    /// Whether bytes before the next flag could still make [`is_in_tunnel`](Self::is_in_tunnel) true.
+    pub fn may_be_in_tunnel(&self) -> bool {
+        matches!(self.bytes[..], [] | [PACKET]) || self.bytes.starts_with(&[PACKET, 0])
+    }
+
     /// Whether those begin an Active Message that carries motetrace frames.
     pub fn is_in_tunnel(&self) -> bool {
         matches!(self.bytes[..], [PACKET, 0, _, _, _, _, _, _, AM_MOTETRACE, MOTETRACE_TAG, ..])

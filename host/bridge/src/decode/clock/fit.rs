@@ -5,9 +5,11 @@
 //! the link's least delay, which no one-way arrival can show, and by what the samples have missed of
 //! that: on a cable, because no frame was sent just before a batch left the USB adapter.
 
-use super::{BATCH_NS, Bucket, PHASES};
+use super::floats::{max, min};
+use super::{BATCH_NS, Bucket, PHASES, phase};
 use motetrace_events::Drift;
 use serde::{Deserialize, Serialize};
+use std::array::from_fn;
 
 /// No UART works with a clock that is further off.
 pub const MAX_DRIFT: f64 = 0.02;
@@ -49,14 +51,18 @@ impl Fit {
         let (middle, half_span) = (first.midpoint(last), (last - first) / 2.0);
         let slope = slope_under(buckets, middle).clamp(-MAX_DRIFT, MAX_DRIFT);
         let level = |bucket: &Bucket| bucket.offset - slope * (bucket.mote - middle);
-        let offset = least(buckets.iter().map(level));
 
         let part = |b: &Bucket| {
             (((b.mote - first) / (last - first) * PARTS as f64) as usize).min(PARTS - 1)
         };
-        let parts = buckets.chunk_by(|a, b| part(a) == part(b));
-        let misfit = most(parts.map(|part| least(part.iter().map(level)) - offset));
-        let halves = buckets.chunk_by(|a, b| (a.mote <= middle) == (b.mote <= middle));
+        let starts: [usize; PARTS + 1] = from_fn(|n| buckets.partition_point(|b| part(b) < n));
+        let parts = starts.windows(2).filter_map(|ends| buckets.get(ends[0]..ends[1]));
+        let lowest =
+            parts.filter(|part| !part.is_empty()).map(|part| least(part.iter().map(level)));
+        let (offset, highest) =
+            lowest.fold((f64::INFINITY, f64::MIN), |(low, high), it| (min(it, low), max(it, high)));
+        let halves = buckets.split_at(buckets.partition_point(|bucket| bucket.mote <= middle));
+        let halves = <[_; 2]>::from(halves).into_iter().filter(|half| !half.is_empty());
         let unseen = most(halves.map(|half| unseen_delay(half, slope)));
         let hole = buckets.windows(2).rfind(|pair| pair[1].mote - pair[0].mote > HOLE_NS);
         Some(Self {
@@ -66,7 +72,7 @@ impl Fit {
             slope,
             flat: least(buckets.iter().map(|bucket| bucket.offset)),
             least_delay: most(buckets.iter().map(|bucket| bucket.link.least_ns as f64)),
-            missed: TILT * unseen.max(misfit),
+            missed: TILT * unseen.max(highest - offset),
             dense_from: hole.map_or(first, |pair| pair[1].mote),
         })
     }
@@ -82,41 +88,47 @@ impl Fit {
     }
 
     /// The likeliest offset.
+    #[inline]
     pub fn offset(&self, mote: f64) -> f64 {
-        let is_noise = self.half_span * self.slope.abs().max(USUAL_DRIFT) < self.missed / TILT;
+        let is_noise = self.half_span * max(self.slope.abs(), USUAL_DRIFT) < self.missed / TILT;
         if is_noise { self.flat } else { self.line(mote) }
     }
 
     /// How far the true offset can be from this one.
+    #[inline]
     pub fn error(&self, mote: f64, offset: f64) -> f64 {
         let (near, distance) = (self.least_delay + self.missed, (mote - self.middle).abs());
-        let outside = (self.dense_from - mote).max(mote - self.middle - self.half_span).max(0.0);
+        let outside = max(max(self.dense_from - mote, mote - self.middle - self.half_span), 0.0);
         let leverage = if distance > self.half_span { distance / self.half_span } else { 1.0 };
         let by_line = near * leverage + WANDER * outside + (offset - self.line(mote)).abs();
         let by_drift = near + MAX_DRIFT * (distance + self.half_span) + (offset - self.flat).abs();
-        by_line.min(by_drift)
+        min(by_line, by_drift)
     }
 }
 
 fn least(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(f64::INFINITY, f64::min)
+    values.fold(f64::INFINITY, |least, value| min(value, least))
 }
 
 fn most(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(0.0, f64::max)
+    values.fold(0.0, |most, value| max(value, most))
 }
 
 /// The slope of the lower hull at `mote`.
 fn slope_under(buckets: &[Bucket], mote: f64) -> f64 {
-    let slope = |a: &Bucket, b: &Bucket| (b.offset - a.offset) / (b.mote - a.mote).max(1.0);
-    let mut hull = Vec::<&Bucket>::new();
+    let edge = |a: &Bucket, b: &Bucket| (b.offset - a.offset, max(b.mote - a.mote, 1.0));
+    let is_as_steep = |(rise, run): (f64, f64), (other_rise, other_run): (f64, f64)| {
+        rise * other_run >= other_rise * run
+    };
+    let mut hull = Vec::<&Bucket>::with_capacity(buckets.len());
     for bucket in buckets {
-        while matches!(hull[..], [.., a, b] if slope(a, b) >= slope(b, bucket)) {
+        while matches!(hull[..], [.., a, b] if is_as_steep(edge(a, b), edge(b, bucket))) {
             hull.pop();
         }
         hull.push(bucket);
     }
-    hull.windows(2).find(|edge| edge[1].mote > mote).map_or(0.0, |edge| slope(edge[0], edge[1]))
+    let found = hull.windows(2).find(|ends| ends[1].mote > mote).map(|ends| edge(ends[0], ends[1]));
+    found.map_or(0.0, |(rise, run)| rise / run)
 }
 
 /// By how much even the quickest of these samples may be slower than the link can be.
@@ -128,9 +140,8 @@ fn unseen_delay(buckets: &[Bucket], slope: f64) -> f64 {
         return RADIO_JITTER_NS / (buckets.len() as f64).powi(3);
     }
     let step = BATCH_NS / f64::from(PHASES);
-    let drifted = |bucket: &Bucket| (slope * bucket.mote).rem_euclid(BATCH_NS) / step;
     let mut unseen =
-        !buckets.iter().fold(0, |seen, b| seen | b.phases.rotate_left(drifted(b) as u32));
+        !buckets.iter().fold(0, |seen, b| seen | b.phases.rotate_left(phase(slope * b.mote)));
     let mut longest = 0;
     while unseen != 0 && longest < PHASES {
         (unseen, longest) = (unseen & unseen.rotate_left(1), longest + 1);

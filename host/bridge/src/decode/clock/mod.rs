@@ -4,11 +4,13 @@
 //! offset in use follows a fit of the recent samples slowly, so that intervals stay the mote's own.
 
 mod fit;
+mod floats;
 #[cfg(test)]
 mod tests;
 
 use super::Nanos;
 use fit::{Fit, MAX_DRIFT};
+use floats::{ceil, floor, max, min};
 use motetrace_events::Drift;
 use serde::{Deserialize, Serialize};
 
@@ -79,6 +81,11 @@ impl Estimate {
     }
 }
 
+/// Which of the [`PHASES`] of a batch a time falls in.
+fn phase(time: f64) -> u32 {
+    floor(time / (BATCH_NS / f64::from(PHASES))).rem_euclid(PHASES.into()) as u32
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Clock {
     buckets: Vec<Bucket>,
@@ -97,7 +104,7 @@ impl Clock {
         let Arrival { began, length, link } = arrival;
         let step = BATCH_NS / f64::from(PHASES);
         let on_the_wire = u64::MAX >> (PHASES - 1).saturating_sub((length as f64 / step) as u32);
-        let phases = on_the_wire.rotate_left((mote.rem_euclid(BATCH_NS) / step) as u32);
+        let phases = on_the_wire.rotate_left(phase(mote));
         let sample = Bucket { start: mote, mote, offset: began as f64 - mote, phases, link };
         self.stale_since = self.is_stale(&sample).then(|| self.stale_since.unwrap_or(began));
         if self.stale_since.is_some_and(|since| (began.saturating_sub(since) as f64) < ALL_STALE_NS)
@@ -121,6 +128,7 @@ impl Clock {
 
     /// Whether the fit can be trusted. A packet can have waited for a route for any time, so by radio
     /// that takes two which were made and came a second apart.
+    #[inline]
     pub fn is_confirmed(&self) -> bool {
         let Some((first, last)) = self.buckets.first().zip(self.buckets.last()) else {
             return false;
@@ -195,9 +203,10 @@ impl Clock {
         self.fit.map(|fit| fit.offset(mote)).or(self.ceiling)
     }
 
+    #[inline(always)]
     fn with_offset(&self, mote: f64, offset: f64) -> Estimate {
-        let error = self.fit.map(|fit| fit.error(mote, offset).ceil() as Nanos);
-        Estimate { time: (mote + offset).round() as Nanos, error }
+        let error = self.fit.map(|fit| ceil(fit.error(mote, offset)));
+        Estimate { time: floor(mote + offset + 0.5), error }
     }
 
     /// The likeliest time of the run at `mote`, if any frame had a time of arrival.
@@ -208,11 +217,12 @@ impl Clock {
 
     /// The run's time at the mote's next record. A source without times of arrival puts the boot at
     /// `unobserved`.
+    #[inline(always)]
     pub fn map(&mut self, mote: f64, unobserved: Nanos) -> Estimate {
         let best = self.best_offset(mote);
         let (offset, last) = self.mapping.unwrap_or((best.unwrap_or(unobserved as f64), mote));
-        let (correction, most) = (best.unwrap_or(offset) - offset, (mote - last).max(0.0) / SLEW);
-        let slewed = correction.min(most).max(-most);
+        let (correction, most) = (best.unwrap_or(offset) - offset, max(mote - last, 0.0) / SLEW);
+        let slewed = max(min(correction, most), -most);
         let offset = offset + if correction.abs() > JUMP_NS { correction } else { slewed };
         self.mapping = Some((offset, mote));
         self.with_offset(mote, offset)
