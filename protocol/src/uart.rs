@@ -5,6 +5,7 @@
 use crate::frame::Frame;
 use crate::{VERSION, tag};
 use core::fmt;
+use core::num::NonZero;
 use heapless::Vec;
 
 /// The longest message, without its CRC.
@@ -128,9 +129,18 @@ impl Deframer {
     }
 }
 
+/// No frame is long enough for COBS to add a byte after its first. So each later code stands where a
+/// zero stood, and nothing need be moved.
+fn unstuff(stuffed: &mut [u8]) -> Option<&[u8]> {
+    let mut place = 0;
+    while let Some(code) = stuffed.get_mut(place) {
+        place += usize::from(NonZero::new(core::mem::take(code))?.get());
+    }
+    stuffed.get(1..).filter(|_| place == stuffed.len())
+}
+
 fn decode(stuffed: &mut [u8]) -> Result<Frame<'_>, Error> {
-    let length = cobs::decode_in_place(stuffed).map_err(|_| Error::Damaged)?;
-    let (message, crc) = stuffed[..length].split_last_chunk().ok_or(Error::Damaged)?;
+    let (message, crc) = unstuff(stuffed).and_then(<[u8]>::split_last_chunk).ok_or(Error::Damaged)?;
     if checksum(message) != u16::from_le_bytes(*crc) {
         return Err(Error::Damaged);
     }

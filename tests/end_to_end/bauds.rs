@@ -43,7 +43,7 @@ fn advice(bytes: &[u8], port: u32, table: Option<&[u8]>) -> String {
     let mut decoder = Decoder::new(&Options::default(), Summary::default());
     let mut outputs = Vec::new();
     for content in table.into_iter().chain(contents) {
-        outputs.extend(decoder.push(&Entry { time: ms(9000), content }));
+        outputs.extend_from_slice(decoder.push(&Entry { time: ms(9000), content }));
     }
     outputs.extend(decoder.finish().0);
     let helps = outputs.into_iter().filter_map(|output| match output {

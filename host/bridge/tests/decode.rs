@@ -27,8 +27,8 @@ fn decode(pieces: &[Vec<u8>]) -> Vec<Item> {
     let mut outputs = Vec::new();
     for (second, content) in (0..).zip(contents) {
         let time = Duration::from_secs(second);
-        outputs.extend(decoder.push(&Entry { time, content: Content::Tick }));
-        outputs.extend(decoder.push(&Entry { time, content }));
+        outputs.extend_from_slice(decoder.push(&Entry { time, content: Content::Tick }));
+        outputs.extend_from_slice(decoder.push(&Entry { time, content }));
     }
     outputs.extend(decoder.finish().0);
     let items = outputs.into_iter().filter_map(|output| match output {

@@ -94,8 +94,8 @@ pub fn consult(
     let (mut decoder, mut facts) =
         (Decoder::new(&Options::default(), Summary::default()), Vec::new());
     for entry in preamble {
-        facts.extend(decoder.push(entry).filter_map(|output| match output {
-            Output::Fact(fact) => Some(fact),
+        facts.extend(decoder.push(entry).iter().filter_map(|output| match output {
+            Output::Fact(fact) => Some(fact.clone()),
             _ => None,
         }));
     }

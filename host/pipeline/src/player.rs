@@ -122,7 +122,7 @@ impl<'a> Player<'a> {
         let frames =
             |all: &Summary| [all.damaged_frames, all.undecoded_frames, all.duplicate_frames];
         let before = frames(decoder.summary());
-        decoder.push(entry).try_for_each(|output| screen.show(&output))?;
+        decoder.push(entry).iter().try_for_each(|output| screen.show(output))?;
         let after = frames(decoder.summary());
         if after != before && screen.is_open() {
             screen.totals.damaged_frames += after[0] - before[0];
@@ -162,7 +162,7 @@ impl<'a> Player<'a> {
     /// What the preamble leads to has been shown before.
     fn begin(&mut self, so_far: Summary) {
         self.decoder = Decoder::new(self.options, so_far);
-        self.preamble.iter().for_each(|entry| self.decoder.push(entry).for_each(drop));
+        self.preamble.iter().for_each(|entry| _ = self.decoder.push(entry));
     }
 
     /// Ends the run, and gives the totals.

@@ -35,13 +35,12 @@ impl<'a> Run<'a> {
         }
         let first = beginning(entry).map(|beginning| Output::Fact(Fact::Run(beginning)));
         let first = first.or(remark(entry).map(Output::from));
-        let mut outputs = first.into_iter().chain(self.decoder.push(entry));
+        let mut outputs = first.iter().chain(self.decoder.push(entry));
         let shown = outputs.try_for_each(|output| {
-            self.oldest = self.oldest.into_iter().chain(time(&output)).min();
-            self.notes.take(&output);
-            self.view.show(&output)
+            self.oldest = self.oldest.into_iter().chain(time(output)).min();
+            self.notes.take(output);
+            self.view.show(output)
         });
-        drop(outputs);
         // The last ones stay until they have been read, so a slow view costs nothing.
         if entry.content == Content::Tick
             && let Some(Ok(mut vitals)) = self.gauge.as_ref().map(|gauge| gauge.try_lock())

@@ -8,7 +8,7 @@ use motetrace_lab::Trace;
 
 fn started(preamble: &[Entry]) -> Decoder {
     let mut decoder = decoder();
-    preamble.iter().for_each(|entry| drop(decoder.push(entry)));
+    preamble.iter().for_each(|entry| _ = decoder.push(entry));
     decoder
 }
 
@@ -19,7 +19,7 @@ fn all_that_is_later_than_a_checkpoint_comes_as_in_the_whole_run() {
         let (whole, mut first) =
             (Trace::of(started(&preamble), entries.clone()), started(&preamble));
         for (place, entry) in entries.iter().enumerate() {
-            drop(first.push(entry));
+            first.push(entry);
             if place % 23 == 0 {
                 let mut second = started(&preamble);
                 second.resume(&first.checkpoint()).unwrap();
@@ -37,7 +37,7 @@ fn a_damaged_checkpoint_is_refused_or_survived() {
     let (preamble, entries) = (SMALL.preamble(), entries(&SMALL.lossy(4)));
     let (before, after) = entries.split_at(entries.len() * 2 / 5);
     let mut first = started(&preamble);
-    before.iter().for_each(|entry| drop(first.push(entry)));
+    before.iter().for_each(|entry| _ = first.push(entry));
     let (checkpoint, mut random, mut taken) = (first.checkpoint(), Rng::with_seed(0), 0);
     assert!(decoder().resume(&[&[0xFF], &checkpoint[1..]].concat()).is_err());
     for _ in 0..1500 {

@@ -104,11 +104,11 @@ fn a_mote_that_is_heard_only_by_radio_gets_no_command() {
     let mut decoder = Decoder::new(&Default::default(), Default::default());
     let opened = Control::Opened(Opened { baud: Some(57_600), ..Opened::default() });
     for content in [Content::Control(opened), Content::Bytes { source: 0, bytes }] {
-        decoder.push(&Entry { time: Duration::ZERO, content }).for_each(drop);
+        decoder.push(&Entry { time: Duration::ZERO, content });
     }
     let mut commander = motetrace_bridge::steer::Commander::new(1);
     let entries = commander.advance(vec![action("fix", &[])], &decoder, (Duration::ZERO, false));
     let [outcome @ Control::Outcome(_)] = &entries[..] else { panic!("{entries:?}") };
-    let shown = Shown(decoder.push(&outcome.clone().at(Duration::ZERO)).collect());
+    let shown = Shown(decoder.push(&outcome.clone().at(Duration::ZERO)).to_vec());
     shown.assert_says("`fix` does not run on node 1: that node is heard only by radio");
 }

@@ -87,7 +87,7 @@ fn decoder(firmware: &Firmware) -> Result<Decoder> {
     let port = Opened { name: "port".into(), baud: Some(BAUD), ..Opened::default() };
     let mut decoder = Decoder::new(&Options::default(), Summary::default());
     for content in [table, Content::Control(Control::Opened(port))] {
-        decoder.push(&Entry { time: Duration::ZERO, content }).for_each(drop);
+        decoder.push(&Entry { time: Duration::ZERO, content });
     }
     Ok(decoder)
 }
@@ -104,8 +104,8 @@ fn timed(records: f64, decode: impl FnOnce() -> Result<u32>) -> Result<f64> {
 
 fn by_us(mut decoder: Decoder, entries: &[Entry], prints: bool) -> Result<u32> {
     let (mut found, mut listing, mut line) = (0, Listing::new(false), Vec::new());
-    let mut take = |output: Output| -> Result {
-        if let Output::Item(item) = black_box(&output) {
+    let mut take = |output: &Output| -> Result {
+        if let Output::Item(item) = black_box(output) {
             found += u32::from(matches!(item.kind, Kind::Event(_)));
             if prints {
                 listing.item(&mut line, item)?;
@@ -114,8 +114,8 @@ fn by_us(mut decoder: Decoder, entries: &[Entry], prints: bool) -> Result<u32> {
         }
         Ok(())
     };
-    entries.iter().try_for_each(|entry| decoder.push(entry).try_for_each(&mut take))?;
-    decoder.finish().0.into_iter().try_for_each(take)?;
+    entries.iter().try_for_each(|entry| decoder.push(entry).iter().try_for_each(&mut take))?;
+    decoder.finish().0.iter().try_for_each(take)?;
     Ok(found)
 }
 

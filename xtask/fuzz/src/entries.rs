@@ -63,7 +63,7 @@ pub fn decode(bytes: &[u8]) -> bool {
         if let Content::Checkpoint(state) = &entry.content {
             accepted(decoder.resume(state));
         }
-        outputs.extend(decoder.push(&entry));
+        outputs.extend_from_slice(decoder.push(&entry));
     }
     decoder.vitals();
     outputs.extend(decoder.finish().0);

@@ -51,7 +51,7 @@ impl Trace {
     pub fn of(mut decoder: Decoder, entries: impl IntoIterator<Item = Entry>) -> Self {
         let mut trace = Self::default();
         for entry in entries {
-            decoder.push(&entry).for_each(|output| trace.add(output, entry.time));
+            decoder.push(&entry).iter().for_each(|output| trace.add(output.clone(), entry.time));
         }
         let (rest, summary) = decoder.finish();
         rest.into_iter().for_each(|output| trace.add(output, Duration::MAX));

@@ -124,30 +124,41 @@ impl Firmware {
         self.site(id).map(|site| site.size)
     }
 
-    #[inline(always)]
-    pub fn decode(&self, id: u16, mut bytes: &[u8]) -> Option<(Arc<Point>, Vec<Value>)> {
+    /// A record's point, and the types of its values.
+    #[inline]
+    pub fn point(&self, id: u16, bytes: &[u8]) -> Option<(&Arc<Point>, &[Type])> {
         let site = self.site(id)?;
         if let ([Type::Function], &[low, high], Some(phase)) =
             (&*site.types, bytes, site.point.phase)
             && let Some(point) = self.functions.get(&(u16::from_le_bytes([low, high]), phase))
         {
-            return Some((point.clone(), Vec::new()));
+            return Some((point, &[]));
         }
-        // `collect` would take room for four, in each of the events that wait.
-        let mut values = Vec::with_capacity(site.types.len());
-        for &ty in &site.types {
-            match ty.take(&mut bytes)? {
-                value::Value::Unsigned(value) => values.push(Value::Integer(value.into())),
-                value::Value::Signed(value) => values.push(Value::Integer(value.into())),
-                other => values.push(self.rare_value(other, ty)?),
+        Some((&site.point, &site.types))
+    }
+
+    /// Reads values over those that are there.
+    #[inline(always)]
+    pub fn read(&self, types: &[Type], mut bytes: &[u8], values: &mut Vec<Value>) -> Option<()> {
+        if values.len() != types.len() {
+            // `resize` alone would take room for four, in each of the events that wait.
+            values.reserve_exact(types.len().saturating_sub(values.len()));
+            values.resize_with(types.len(), || Value::Integer(0));
+        }
+        for (&ty, to) in types.iter().zip(values) {
+            match (ty.take(&mut bytes)?, to) {
+                (value::Value::Unsigned(value), Value::Integer(to)) => *to = value.into(),
+                (value, to) => *to = self.value(value, ty)?,
             }
         }
-        Some((site.point.clone(), values))
+        Some(())
     }
 
     #[inline(never)]
-    fn rare_value(&self, value: value::Value<'_>, ty: Type) -> Option<Value> {
+    fn value(&self, value: value::Value<'_>, ty: Type) -> Option<Value> {
         Some(match (value, ty) {
+            (value::Value::Unsigned(value), _) => Value::Integer(value.into()),
+            (value::Value::Signed(value), _) => Value::Integer(value.into()),
             (value::Value::Bool(value), _) => Value::Bool(value),
             (value::Value::F32(value), _) => Value::F32(value),
             (value::Value::Bytes(bytes), _) => Value::Bytes(bytes.to_vec()),

@@ -3,6 +3,7 @@
 //! Each item is held for a fixed time, in which earlier ones can still come. So no node can stall
 //! the others, and what is shown depends only on the entries.
 
+use super::outbox::Outbox;
 use motetrace_events::{Item, Output};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -21,7 +22,7 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn push(&mut self, item: Item, output: &mut Vec<Output>) {
+    pub fn push(&mut self, item: Item, output: &mut Outbox) {
         let slot = item.time.unwrap_or(self.shown).as_millis() / SLOT_MS;
         self.slots.entry(slot).or_default().push(item);
         self.held += 1;
@@ -31,7 +32,7 @@ impl Merge {
     }
 
     /// Gives out what lies before `horizon`, as far as whole slots do, and says how far that is.
-    pub fn release(&mut self, horizon: Duration, output: &mut Vec<Output>) -> Duration {
+    pub fn release(&mut self, horizon: Duration, output: &mut Outbox) -> Duration {
         let end = horizon.as_millis() / SLOT_MS;
         while self.slots.first_key_value().is_some_and(|(&slot, _)| slot < end) {
             self.release_slot(output);
@@ -39,13 +40,14 @@ impl Merge {
         Duration::from_millis((end * SLOT_MS).try_into().unwrap_or(u64::MAX))
     }
 
-    fn release_slot(&mut self, output: &mut Vec<Output>) {
+    fn release_slot(&mut self, output: &mut Outbox) {
         let Some((_, mut items)) = self.slots.pop_first() else { return };
         self.held -= items.len();
         // This is stable, so items of one node that have the same time keep their order.
         items.sort_by_cached_key(|item| item.time);
-        let mark = |item: Item| Output::Item(Item { late: self.pass(item.time), ..item });
-        output.extend(items.into_iter().map(mark));
+        for item in items {
+            output.push(Output::Item(Item { late: self.pass(item.time), ..item }));
+        }
     }
 
     /// Notes that an item is given out, and says whether it comes after a later one.

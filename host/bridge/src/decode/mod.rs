@@ -13,6 +13,7 @@ mod merge;
 mod mote;
 mod motes;
 mod order;
+mod outbox;
 mod parts;
 mod probes;
 mod run;
@@ -80,7 +81,7 @@ impl Decoder {
     }
 
     /// Takes the next entry, and gives what it leads to.
-    pub fn push(&mut self, entry: &Entry) -> impl Iterator<Item = Output> + use<'_> {
+    pub fn push(&mut self, entry: &Entry) -> &[Output] {
         let Self { sources, motes, run, .. } = self;
         run.now = nanos(entry.time);
         match &entry.content {
@@ -114,8 +115,7 @@ impl Decoder {
             Content::Control(control) => self.control(control),
         }
         self.run.now = nanos(entry.time);
-        self.run.count();
-        self.run.output.drain(..)
+        self.run.take_output()
     }
 
     fn tick(&mut self) {
@@ -222,7 +222,6 @@ impl Decoder {
         run.release(Duration::MAX);
         probes.finish(&mut run);
         sources.values().for_each(|source| source.complain(&mut run));
-        run.count();
-        (run.output, run.summary)
+        run.finish()
     }
 }

@@ -4,18 +4,20 @@ use super::catalogue::Catalogue;
 use super::clock::Estimate;
 use super::merge::Merge;
 use super::motes::Hellos;
+use super::outbox::Outbox;
 use super::{Nanos, duration, nanos};
 use crate::Options;
 use crate::steer::Contacts;
 use motetrace_events::{
-    self as events, Fact, Item, Kind, Node, Notice, Output, Point, Progress, Severity, Summary,
-    Unit,
+    self as events, Event, Fact, Item, Kind, Node, Notice, Output, Point, Progress, Severity,
+    Summary, Unit,
 };
 use motetrace_formats::lines::Line;
 use motetrace_formats::patterns::{self, Pattern};
 use motetrace_formats::tinyos::{Layout, Message};
 use motetrace_protocol::Identity;
 use std::collections::{BTreeSet, HashSet};
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -53,8 +55,14 @@ pub struct Run {
     pub merge: Merge,
     pub summary: Summary,
     pub said: HashSet<String>,
-    pub output: Vec<Output>,
+    pub output: Outbox,
     pub unknown_firmware: BTreeSet<Identity>,
+}
+
+fn items(outputs: &[Output]) -> impl Iterator<Item = &Item> {
+    outputs
+        .iter()
+        .filter_map(|output| if let Output::Item(item) = output { Some(item) } else { None })
 }
 
 impl Run {
@@ -74,24 +82,54 @@ impl Run {
         (MAX_WAITING_IN_ALL / self.senders.max(1)).clamp(1, MAX_WAITING)
     }
 
-    /// Inlined, an item is built in its place, and not copied there.
-    #[inline(always)]
     pub fn emit(&mut self, node: &Node, time: Option<Estimate>, kind: Kind) {
-        if let (Kind::Event(event), Some(awaited)) = (&kind, &self.awaited)
-            && event.point.name == *awaited
-        {
-            self.awaited = None;
+        if let Kind::Event(event) = &kind {
+            self.awaited.take_if(|name| *name == event.point.name);
         }
         let error = time.and_then(|estimate| estimate.error).map(duration);
-        let (time, recovered) =
-            (time.map(|it| duration(it.time)), std::mem::take(&mut self.recovered));
+        let (time, recovered) = (time.map(|it| duration(it.time)), take(&mut self.recovered));
         let item = |late| Item { node: node.clone(), time, error, late, recovered, kind };
-        if self.timed && self.wait() > 0 {
+        if self.merges() {
             self.merge.push(item(false), &mut self.output);
         } else {
-            let late = self.timed && self.merge.pass(time);
-            self.output.push(Output::Item(item(late)));
+            self.output.push(Output::Item(item(self.timed && self.merge.pass(time))));
         }
+    }
+
+    #[inline]
+    fn merges(&self) -> bool {
+        self.timed && self.wait() > 0
+    }
+
+    /// Emits an event of this point, unless `fill` fails. That must set all other fields, since it may
+    /// be given an old event.
+    #[inline(always)]
+    pub fn emit_event(
+        &mut self,
+        node: &Node,
+        Estimate { time, error }: Estimate,
+        point: &Arc<Point>,
+        fill: impl Fn(&mut Event) -> Option<()>,
+    ) -> Option<()> {
+        let is_plain = !self.merges() && self.awaited.is_none();
+        let Some(item) = self.output.used_event().filter(|_| is_plain) else {
+            let mut event =
+                Event { point: point.clone(), values: Vec::new(), boot: None, cycles: None };
+            fill(&mut event)?;
+            self.emit(node, Some(Estimate { time, error }), Kind::Event(event));
+            return Some(());
+        };
+        let Kind::Event(event) = &mut item.kind else { return None };
+        event.point = point.clone();
+        fill(event)?;
+        if item.node != *node {
+            item.node = node.clone();
+        }
+        let (time, error) = (Some(duration(time)), error.map(duration));
+        (item.time, item.error, item.recovered) = (time, error, take(&mut self.recovered));
+        item.late = self.timed && self.merge.pass(time);
+        self.output.keep();
+        Some(())
     }
 
     pub fn emit_line(&mut self, node: &Node, line: Option<Line>, time: Option<Estimate>) {
@@ -111,7 +149,7 @@ impl Run {
     }
 
     /// The event of the first layout that fits.
-    pub fn lay_out(&mut self, message: &Message) -> Option<events::Event> {
+    pub fn lay_out(&mut self, message: &Message) -> Option<Event> {
         let mut meant = self.layouts.iter().filter(|layout| layout.is_for(message)).peekable();
         let name = meant.peek()?.point().name.clone();
         let event = meant.find_map(|layout| layout.read(message));
@@ -128,12 +166,17 @@ impl Run {
         self.merge.release(horizon, &mut self.output)
     }
 
-    /// Adds the output's items to the totals, just before it is taken.
-    pub fn count(&mut self) {
-        self.summary.add_all(self.output.iter().filter_map(|output| match output {
-            Output::Item(item) => Some(item),
-            _ => None,
-        }));
+    /// What has been given out since the last call. Its items are counted now.
+    pub fn take_output(&mut self) -> &[Output] {
+        let outputs = self.output.take();
+        self.summary.add_all(items(outputs));
+        outputs
+    }
+
+    pub fn finish(mut self) -> (Vec<Output>, Summary) {
+        let outputs = self.output.into_filled();
+        self.summary.add_all(items(&outputs));
+        (outputs, self.summary)
     }
 
     pub fn state(&mut self, fact: Fact) {

@@ -6,7 +6,7 @@ use super::defmt::Assembler;
 use super::order::{Order, Position};
 use super::stated::Stated;
 use super::{Nanos, Run};
-use motetrace_events::{self as events, Event, Gap, Kind, Node, Output, Place, Progress, Severity};
+use motetrace_events::{self as events, Gap, Kind, Node, Output, Place, Progress, Severity};
 use motetrace_formats::lines::Splitter;
 use motetrace_protocol::Identity;
 use motetrace_protocol::frame::Hello;
@@ -31,6 +31,12 @@ pub struct History {
 impl History {
     pub fn new(node: Node) -> Self {
         Self { node, suspect: false, boots: 0, time: Estimate::default() }
+    }
+
+    fn reach(&mut self, time: Estimate) {
+        if time.time >= self.time.time {
+            self.time = time;
+        }
     }
 
     /// Records may be missing after the latest item, and no total will say how many.
@@ -115,7 +121,8 @@ impl Story {
         let flagged = (0..).zip(RESET_CAUSES).filter(|(bit, _)| self.hello.reset >> bit & 1 == 1);
         let (inferred, causes) = (number != counter, flagged.map(|(_, cause)| cause).collect());
         let boot = events::Boot { number, inferred, firmware: Some(identity.0), causes };
-        let time = self.advance(0, history, run);
+        let time = self.advance(0, &self.bounds(run));
+        history.reach(time);
         run.emit(&history.node, Some(time), Kind::Boot(boot));
     }
 
@@ -146,10 +153,8 @@ impl Story {
         let link = if self.is_first { Place::BeforeFirstFrame } else { Place::Link };
         // Without the table, the frames that were passed over are no loss of the link's.
         let lost = if firmware.is_some() { sent - self.sent } else { 0 };
-        let (since, mut until) = (self.time, None);
-        if moves_on {
-            until = Some(self.advance(time, history, run));
-        }
+        let (since, bounds) = (self.time, self.bounds(run));
+        let until = moves_on.then(|| self.advance(time, &bounds));
         for (count, place) in [(lost, link), (dropped.saturating_sub(self.dropped), Place::Mote)] {
             if count > 0 {
                 self.interrupt(since, &history.node, run);
@@ -166,8 +171,11 @@ impl Story {
         for record in records(firmware, frame) {
             let Ok(record) = record else { break };
             let record = extended(record, frame);
-            let time = self.advance(record.time, history, run);
+            let time = self.advance(record.time, &bounds);
             self.emit(record, time, firmware, &history.node, run);
+        }
+        if moves_on {
+            history.reach(self.time);
         }
         // Without the table, records have been passed over.
         if moves_on && firmware.is_some() {
@@ -208,13 +216,22 @@ impl Story {
         run: &mut Run,
     ) {
         let Body::TracePoint { id, arguments } = record.body else {
-            return self.emit_other(record.body, time, firmware, node, run);
+            return self.emit_other(record.body, (time.time, time.error), firmware, node, run);
         };
         let Some(firmware) = firmware else { return };
-        let Some((point, values)) = firmware.decode(id, arguments) else { return };
+        let Some((point, types)) = firmware.point(id, arguments) else { return };
         let clock = self.hello.clock;
         let cycles = clock.cpu.then(|| record.time << (clock.shift & 31));
-        run.emit(node, Some(time), Kind::Event(Event { point, values, boot: self.number, cycles }));
+        run.emit_event(
+            node,
+            time,
+            point,
+            #[inline(always)]
+            |event| {
+                (event.boot, event.cycles) = (self.number, cycles);
+                firmware.read(types, arguments, &mut event.values)
+            },
+        );
     }
 
     /// A record that is no trace point's.
@@ -222,12 +239,13 @@ impl Story {
     fn emit_other(
         &mut self,
         body: Body<'_>,
-        time: Estimate,
+        (time, error): (Nanos, Option<Nanos>),
         firmware: Option<&Firmware>,
         node: &Node,
         run: &mut Run,
     ) {
-        let (time, Unfinished { text, defmt }) = (Some(time), &mut self.unfinished);
+        let (time, Unfinished { text, defmt }) =
+            (Some(Estimate { time, error }), &mut self.unfinished);
         match body {
             Body::Text(bytes) => {
                 bytes.iter().for_each(|&byte| run.emit_line(node, text.push(byte), time));
@@ -253,31 +271,45 @@ impl Story {
         }
     }
 
-    /// A record was made at any time in its tick, and not after the present.
-    #[inline(always)]
-    fn bounded(&self, estimate: Estimate, earliest: Nanos, run: &Run) -> Estimate {
-        let mut error = estimate.error;
-        if run.timed && !self.clock.is_confirmed() {
-            error = error.max(Some(estimate.time.saturating_sub(self.earliest).max(0)));
-        }
-        let error = error.map(|error| error.saturating_add(self.nanos(1) as Nanos));
-        Estimate { error, ..estimate }
-            .within(earliest, if run.timed { run.now } else { Nanos::MAX })
+    fn bounds(&self, run: &Run) -> Bounds {
+        let (tick, latest) = (self.nanos(1), if run.timed { run.now } else { Nanos::MAX });
+        let unsure_since = (run.timed && !self.clock.is_confirmed()).then_some(self.earliest);
+        Bounds { tick, blur: tick as Nanos, unsure_since, latest }
     }
 
     fn estimate(&self, ticks: u64, earliest: Nanos, run: &Run) -> Estimate {
-        self.bounded(self.clock.estimate(self.nanos(ticks)).unwrap_or(self.time), earliest, run)
+        let estimate = self.clock.estimate(self.nanos(ticks)).unwrap_or(self.time);
+        self.bounds(run).apply(estimate, earliest)
     }
 
     /// The run's time at `ticks`, which becomes this boot's latest.
     #[inline(always)]
-    fn advance(&mut self, ticks: u64, history: &mut History, run: &Run) -> Estimate {
-        let mapped = self.clock.map(self.nanos(ticks), self.time.time);
-        self.time = self.bounded(mapped, self.time.time, run);
-        if self.time.time >= history.time.time {
-            history.time = self.time;
+    fn advance(&mut self, ticks: u64, bounds: &Bounds) -> Estimate {
+        let mapped = self.clock.map(ticks as f64 * bounds.tick, self.time.time);
+        let time = bounds.apply(mapped, self.time.time);
+        self.time = time;
+        time
+    }
+}
+
+/// What holds for the times of all records in a frame.
+struct Bounds {
+    /// The length of a tick. A record was made at any time in its own.
+    tick: f64,
+    blur: Nanos,
+    /// While the fit cannot be trusted, a record can be as early as this.
+    unsure_since: Option<Nanos>,
+    latest: Nanos,
+}
+
+impl Bounds {
+    #[inline(always)]
+    fn apply(&self, Estimate { time, mut error }: Estimate, earliest: Nanos) -> Estimate {
+        if let Some(since) = self.unsure_since {
+            error = error.max(Some(time.saturating_sub(since).max(0)));
         }
-        self.time
+        let error = error.map(|error| error.saturating_add(self.blur));
+        Estimate { time, error }.within(earliest, self.latest)
     }
 }
 

@@ -81,6 +81,11 @@ impl Fit {
         self.offset + self.slope * (mote - self.middle)
     }
 
+    /// Whether its line, and the offset that it gives, are below this sample.
+    pub fn is_under(&self, sample: &Bucket) -> bool {
+        max(self.line(sample.mote), self.offset(sample.mote)) < sample.offset
+    }
+
     /// The mote's, once the window is long enough to show one.
     pub fn drift(&self) -> Option<Drift> {
         let (ppm, doubt_ppm) = (-1e6 * self.slope, 1e6 * self.missed / TILT / self.half_span);

@@ -181,7 +181,8 @@ impl Clock {
         if is_lower {
             *bucket = Bucket { start: bucket.start, phases: bucket.phases, ..sample };
         }
-        is_lower
+        // One above the line cannot move it, and is taken in with the next bucket.
+        is_lower && self.fit.is_none_or(|fit| !fit.is_under(&sample))
     }
 
     fn forget(&mut self, now: f64) {
