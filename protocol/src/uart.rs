@@ -140,7 +140,8 @@ fn unstuff(stuffed: &mut [u8]) -> Option<&[u8]> {
 }
 
 fn decode(stuffed: &mut [u8]) -> Result<Frame<'_>, Error> {
-    let (message, crc) = unstuff(stuffed).and_then(<[u8]>::split_last_chunk).ok_or(Error::Damaged)?;
+    let (message, crc) =
+        unstuff(stuffed).and_then(<[u8]>::split_last_chunk).ok_or(Error::Damaged)?;
     if checksum(message) != u16::from_le_bytes(*crc) {
         return Err(Error::Damaged);
     }

@@ -115,6 +115,44 @@ fn the_totals_and_the_time_go_on_past_their_32_bits() {
     assert_eq!(lost, [3, 5]);
 }
 
+#[test]
+fn enums_with_one_key_are_not_taken_for_each_other() {
+    let entry = |kind: u8, body: &[u8]| [&[1, kind, body.len() as u8, 0], body].concat();
+    let table = [
+        entry(1, b"\0\0\x01\x17\x5a\0\x02\x01\0\0\0set\0\0a\0to:enum#77,\0"),
+        entry(2, b"M\0\0\0mode\0\x00OFF\0\x01ON\0"),
+        entry(2, b"M\0\0\0role\0\x00LEAF\0"),
+    ]
+    .concat();
+    let identity = Table::parse(table.clone()).unwrap().identity();
+    let clock = Clock { cpu: true, hz: 8, shift: 0 };
+    let hello = Hello { version: 1, node: 1, boot: 1, identity: identity.0, clock, reset: 0 };
+    let (stamp, records) = (identity.stamp(), &[0, 1, 0, 0, 0, 2, 0, 1]);
+    let records =
+        Records { node: 1, boot: 1, stamp, wraps: 0, sent: 0, dropped: 0, age: 1, records };
+    let bytes = [Frame::Hello(hello), Frame::Records(records)]
+        .map(|it| uart::encode(&it).unwrap().to_vec())
+        .concat();
+
+    let mut decoder = Decoder::new(&Options::default(), Summary::default());
+    let mut seen = Vec::new();
+    for content in
+        [Content::Table { name: "elf".into(), bytes: table }, Content::Bytes { source: 0, bytes }]
+    {
+        for output in decoder.push(&Entry { time: Duration::ZERO, content }) {
+            match output {
+                Output::Notice(notice) => seen.push(notice.message.clone()),
+                Output::Item(Item { kind: Kind::Event(event), .. }) => {
+                    seen.push(event.values[0].to_string())
+                }
+                _ => {}
+            }
+        }
+    }
+    assert!(seen[0].contains("`mode` and `role` have the same key"), "{seen:?}");
+    assert_eq!(seen[1..], ["0", "ON"]);
+}
+
 fn any_frame() -> impl Strategy<Value = Vec<u8>> {
     let number = || prop_oneof![0..5u32, any::<u32>(), u32::MAX - 3..];
     let totals = || [number(), number(), number()];

@@ -20,6 +20,13 @@ pub struct Item {
     pub kind: Kind,
 }
 
+impl Item {
+    /// One in its order, whose time has no known error.
+    pub fn new(node: Node, time: Option<Duration>, kind: Kind) -> Self {
+        Self { node, time, error: None, late: false, recovered: 0, kind }
+    }
+}
+
 /// What an item says.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -143,6 +150,28 @@ impl Value {
             (_, Ok(float)) if float.is_finite() => Self::F64(float),
             _ => Self::Text(text.into()),
         }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(number) => number.fmt(f),
+            Self::F32(number) => write!(f, "{number:?}"),
+            Self::F64(number) => write!(f, "{number:?}"),
+            Self::Bool(truth) => truth.fmt(f),
+            Self::Bytes(bytes) => write!(f, "0x{}", Hex(bytes)),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// Shows bytes as pairs of lower-case hexadecimal digits.
+pub struct Hex<'a>(pub &'a [u8]);
+
+impl fmt::Display for Hex<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
     }
 }
 

@@ -19,7 +19,9 @@ pub use anomaly::{
 };
 pub use fact::{Beginning, Catalogue, Controls, Fact, Outline, Progress, Unit};
 pub use finding::{Alarm, Blame, Check, Pending, Report, Standing, Trials, Variable, Verdict};
-pub use item::{Boot, Event, Gap, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value};
+pub use item::{
+    Boot, Event, Gap, Hex, Item, Kind, Origin, Packet, Phase, Place, Point, Text, Value,
+};
 pub use node::Node;
 pub use request::{Request, Step};
 pub use summary::{NodeTotals, Summary};

@@ -10,7 +10,7 @@ const INDENT: &str = "             | ";
 /// Of the instances of a variable.
 const MAX_LISTED: usize = 16;
 
-fn style(verdict: Verdict) -> Style {
+pub fn style(verdict: Verdict) -> Style {
     match verdict {
         Verdict::Holds => GREEN,
         Verdict::Inconclusive => YELLOW,

@@ -18,16 +18,9 @@ pub mod tinyos;
 pub mod unmatched;
 mod verification;
 
+pub use motetrace_events::Hex;
+
 use std::fmt;
-
-/// Shows bytes as pairs of lower-case hexadecimal digits.
-pub struct Hex<'a>(pub &'a [u8]);
-
-impl fmt::Display for Hex<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
 
 /// Shows a mote's text so that a terminal cannot take any of it for a command.
 pub struct Printable<'a>(pub &'a str);

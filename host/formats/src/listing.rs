@@ -164,11 +164,8 @@ fn write_event(pen: &mut Pen, event: &Event, took: Option<Duration>) {
 pub(crate) fn write_value<'a>(pen: &'a mut Pen, value: &Value) -> &'a mut Pen {
     match value {
         Value::Integer(value) => pen.number(*value),
-        Value::F32(value) => pen.show(format_args!("{value:?}")),
-        Value::F64(value) => pen.show(format_args!("{value:?}")),
-        Value::Bool(value) => pen.show(value),
-        Value::Bytes(bytes) => pen.text("0x").show(Hex(bytes)),
         Value::Text(text) => pen.foreign(text),
+        other => pen.show(other),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The verifier's results, for people.
 
+use crate::findings::style;
 use crate::listing::{Listing, counted};
 use crate::pen::{BOLD, DIM, GREEN, PLAIN, Pen, RED, Style, YELLOW};
 use motetrace_events::{Executed, Mark, Objective, Scenario, Stroke, Verdict, Verification};
@@ -7,14 +8,6 @@ use std::io::{self, Write};
 
 /// Statements are padded to this, so that their effects stand in a column.
 const STATEMENT_WIDTH: usize = 56;
-
-fn style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::Holds => GREEN,
-        Verdict::Inconclusive => YELLOW,
-        Verdict::Violated => RED,
-    }
-}
 
 impl Listing {
     /// Writes what is about to be verified.

@@ -121,7 +121,7 @@ mod tests {
     fn what_does_not_fit_is_counted_at_its_place_and_a_notice_still_fits() {
         let line = |node| {
             let (node, kind) = (Node::Id(node), Kind::Text(Text::default()));
-            Output::Item(Item { node, time: None, error: None, late: false, recovered: 0, kind })
+            Output::Item(Item::new(node, None, kind))
         };
         let (sender, receiver) = crate::queue::queue();
         let mut backlog = Backlog::new(sender, 3 * size(&line(0)), true);

@@ -151,7 +151,7 @@ impl<'a> Player<'a> {
         for (node, _) in summary.nodes.clone().into_iter().filter(is_heard) {
             let gap = Gap { until: Some(end), lost: None, place: Place::Link };
             let (time, kind) = (Some(start), Kind::Gap(gap));
-            let item = Item { node, time, error: None, late: false, recovered: 0, kind };
+            let item = Item::new(node, time, kind);
             summary.add(&item);
             self.screen.show(&Output::Item(item))?;
         }

@@ -62,9 +62,9 @@ fn line_of(item: &Item) -> Option<Line> {
 }
 
 fn alarm(recording: &Recording, run: usize, moment: Moment, alarm: &Alarm) -> Finding {
-    let keys = alarm.keys.iter().map(|(key, value)| format!(" {key}={}", words::value(value)));
+    let keys = alarm.keys.iter().map(|(key, value)| format!(" {key}={value}"));
     let values = alarm.values.iter().map(|(name, value)| {
-        (name.clone(), value.as_ref().map_or("undefined".into(), words::value))
+        (name.clone(), value.as_ref().map_or("undefined".into(), ToString::to_string))
     });
     let doubt = alarm.doubt.iter().map(|doubt| ("uncertain".into(), doubt.text.clone()));
     let items = alarm.events.iter().chain(alarm.doubt.iter().flat_map(|doubt| &doubt.items));

@@ -199,7 +199,7 @@ impl Rows {
                 Some(Value::F64(number)) => self.float(*number),
                 Some(Value::Bool(truth)) => self.varint(u64::from(*truth) << 2 | BOOL),
                 Some(Value::Text(text)) => self.string(text, tables),
-                Some(other) => self.string(&words::value(other), tables),
+                Some(other) => self.string(&other.to_string(), tables),
                 None => self.string("", tables),
             }
         }

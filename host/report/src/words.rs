@@ -1,6 +1,6 @@
 //! Counts, times and items, in words.
 
-use motetrace_events::{Item, Kind, Node, Phase, Value};
+use motetrace_events::{Hex, Item, Kind, Node, Phase};
 use std::time::Duration;
 
 /// So many are named before the rest are only counted.
@@ -35,21 +35,6 @@ pub fn nodes<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> String {
     }
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-pub fn value(value: &Value) -> String {
-    match value {
-        Value::Integer(number) => number.to_string(),
-        Value::F32(number) => format!("{number:?}"),
-        Value::F64(number) => format!("{number:?}"),
-        Value::Bool(truth) => truth.to_string(),
-        Value::Bytes(bytes) => format!("0x{}", hex(bytes)),
-        Value::Text(text) => text.to_string(),
-    }
-}
-
 /// Without its node and its time.
 pub fn item(item: &Item) -> String {
     match &item.kind {
@@ -59,13 +44,13 @@ pub fn item(item: &Item) -> String {
                 Some(Phase::Exit) => "< ",
                 None => "",
             };
-            let arguments = event.arguments().map(|(name, it)| format!(" {name}={}", value(it)));
+            let arguments = event.arguments().map(|(name, it)| format!(" {name}={it}"));
             format!("{arrow}{}{}", event.point.name, String::from_iter(arguments))
         }
         Kind::Text(text) => text.text.clone(),
         Kind::Packet(packet) => {
             let header = packet.header.iter().map(|(name, field)| format!(" {name}={field}"));
-            let data = hex(packet.bytes.get(packet.header_bytes..).unwrap_or_default());
+            let data = Hex(packet.bytes.get(packet.header_bytes..).unwrap_or_default());
             format!("packet{} data={data}", String::from_iter(header))
         }
         Kind::Gap(it) => it.to_string(),

@@ -27,7 +27,7 @@ fn shown(state: &mut State) -> String {
 fn say(state: &mut State, node: Node, text: &str) {
     let (time, kind) =
         (Some(Duration::from_secs(1)), Kind::Text(Text { text: text.into(), ..Text::default() }));
-    state.take(&Output::Item(Item { node, time, error: None, late: false, recovered: 0, kind }));
+    state.take(&Output::Item(Item::new(node, time, kind)));
 }
 
 fn alarm(standing: Standing) -> Output {

@@ -50,6 +50,18 @@ fn a_run_that_is_too_long_is_damaged_even_if_it_starts_with_a_frame() {
 }
 
 #[test]
+fn a_frame_can_be_filled_in_at_once_and_an_overlong_one_is_still_damaged() {
+    let (frame, mut deframer) = (records(&[1, 0, 2]), uart::Deframer::default());
+    let wire = uart::encode(&frame).unwrap();
+    let inner = &wire[1..wire.len() - 1];
+    for (more, expected) in [(0, Ok(frame)), (300, Err(uart::Error::Damaged)), (0, Ok(frame))] {
+        deframer.fill(inner);
+        deframer.fill(&vec![1; more]);
+        assert_eq!(deframer.push(0), Some(expected));
+    }
+}
+
+#[test]
 fn empty_runs_are_ignored() {
     assert_eq!(deframe(&hex(&format!("00 00 {} 00 00", ACK.uart))), [Ok(hex(ACK.message))]);
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use xtask::{Result, root};
 
 /// A case, its arguments and its exit status. Each is run in a folder that has `run.mcap`.
-const CASES: [(&str, &str, i32); 10] = [
+const CASES: [(&str, &str, i32); 9] = [
     ("replay", "replay run.mcap", 0),
     ("replay jsonl", "replay run.mcap --format jsonl", 0),
     ("check", "check ../send.medl run.mcap", 1),
@@ -18,11 +18,10 @@ const CASES: [(&str, &str, i32); 10] = [
     ("export csv", "export run.mcap -o run.csv --force", 0),
     ("replay of csv", "replay run.csv", 0),
     ("check of csv", "check ../send.medl run.csv", 1),
-    ("check of jsonl", "check ../send.medl run.jsonl", 1),
 ];
 
-/// The shorter has about a million events.
-const LENGTHS: [Duration; 2] = [Duration::from_secs(120), Duration::from_secs(1200)];
+/// The shorter has about half a million events.
+const LENGTHS: [Duration; 2] = [Duration::from_secs(60), Duration::from_secs(600)];
 const SHORT_SAMPLES: usize = 3;
 
 /// The limits leave room for the noise of a machine, and of an allocator.

@@ -1,13 +1,14 @@
 //! The tables of a run, ready for decoding.
 
 use super::defmt::Messages;
+use super::enums::Enums;
 use crate::steer::Registry;
 use motetrace_events::{self as events, Origin, Phase, Point, Value};
 use motetrace_image::{Table, TableError};
 use motetrace_protocol::Identity;
 use motetrace_protocol::table::{self, Entry, LEVELS};
 use motetrace_protocol::value::{self, Type};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -48,8 +49,7 @@ pub struct Firmware {
     name: String,
     /// In the order of their ids.
     sites: Vec<(u16, Site)>,
-    /// By the enum's key and the variant's code.
-    variants: HashMap<(u32, u8), Arc<str>>,
+    pub enums: Enums,
     /// The entry and the exit of each function, by its address.
     functions: BTreeMap<(u16, Phase), Arc<Point>>,
     pub messages: Option<Messages>,
@@ -70,16 +70,12 @@ struct Site {
 
 impl Firmware {
     fn new(name: &str, table: &Table) -> Self {
-        let (mut sites, mut variants, mut functions) =
-            (BTreeMap::new(), HashMap::new(), BTreeMap::new());
+        let (mut sites, mut enums, mut functions) =
+            (BTreeMap::new(), Enums::default(), BTreeMap::new());
         for entry in table.entries() {
             match entry {
                 Entry::TracePoint(point) => drop(sites.insert(point.id, site(&point))),
-                Entry::Enum(names) => {
-                    variants.extend(
-                        names.variants().map(|(code, name)| ((names.key, code), name.into())),
-                    );
-                }
+                Entry::Enum(names) => enums.add(&names),
                 Entry::Function(function) => {
                     functions.extend([Phase::Enter, Phase::Exit].map(|phase| {
                         let (name, level) = (function.name.into(), Some(LEVELS[0]));
@@ -100,7 +96,7 @@ impl Firmware {
         let (messages, baud) = (Messages::new(table), table.build().map(|build| build.baud));
         let (sites, registry) = (Vec::from_iter(sites), Arc::new(Registry::new(table)));
         let clock_hz = table.build().map(|build| build.clock_hz);
-        Self { name: name.into(), sites, variants, functions, messages, registry, baud, clock_hz }
+        Self { name: name.into(), sites, enums, functions, messages, registry, baud, clock_hz }
     }
 
     pub fn catalogue(&self) -> events::Catalogue {
@@ -162,9 +158,7 @@ impl Firmware {
             (value::Value::Bool(value), _) => Value::Bool(value),
             (value::Value::F32(value), _) => Value::F32(value),
             (value::Value::Bytes(bytes), _) => Value::Bytes(bytes.to_vec()),
-            // A code with no name shows memory corruption, which the user wants to see.
-            (value::Value::Enum(code), Type::Enum(key)) => (self.variants.get(&(key, code)))
-                .map_or(Value::Integer(code.into()), |name| Value::Text(name.clone())),
+            (value::Value::Enum(code), Type::Enum(key)) => self.enums.value(key, code),
             _ => return None,
         })
     }

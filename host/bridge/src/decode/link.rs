@@ -283,3 +283,55 @@ fn delimiter(format: Format) -> u8 {
 fn is_lines(bytes: &[u8]) -> bool {
     bytes.iter().any(|byte| b"\r\n".contains(byte)) && lines::looks_like_text(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use motetrace_protocol::frame::Records;
+
+    /// Each piece with its times. The bytes come in reads of 40, each faster than the wire allows.
+    fn pieces(wire: &[u8], fills: bool) -> Vec<String> {
+        let (mut link, mut pieces, mut place) = (Link::new(None, 100), Vec::new(), 0);
+        let time = |place: usize| {
+            (100 * place - 700 * (place / 40)).max(3300 * (place / 40) + 600) as Nanos
+        };
+        while place < wire.len() {
+            let read = &wire[place..wire.len().min(place / 40 * 40 + 40)];
+            let inner = if fills { link.inner_bytes(read) } else { 0 };
+            place += inner.max(1);
+            if inner > 0 {
+                link.fill(&read[..inner], time(place - 1));
+                continue;
+            }
+            link.push(read[0], time(place - 1), &mut |piece, time| {
+                pieces.push(match piece {
+                    Piece::Frame(frame, span) => {
+                        format!("{frame:?} {} {}", span.began, span.length)
+                    }
+                    Piece::TinyOs(_, packet, _) => format!("{packet:?} {time}"),
+                    _ => format!("damage {time}"),
+                });
+            });
+        }
+        pieces
+    }
+
+    #[test]
+    fn bytes_taken_at_once_give_what_single_ones_do() {
+        let (mut random, mut wire) = (fastrand::Rng::with_seed(1), Vec::new());
+        for sent in 0..600 {
+            let records = &Vec::from_iter((0..random.usize(..200)).map(|_| random.u8(..)));
+            let (node, boot, stamp, wraps, dropped, age) = Default::default();
+            let frame = Records { node, boot, stamp, wraps, sent, dropped, age, records };
+            let frame = uart::encode(&Frame::Records(frame)).unwrap();
+            match random.u8(..40) {
+                0 => wire.extend(&frame[..frame.len() / 2]),
+                1 => wire.extend((0..random.usize(..1500)).map(|_| random.u8(1..))),
+                _ => wire.extend(frame),
+            }
+        }
+        let single = pieces(&wire, false);
+        assert!(single.len() > 500 && single.iter().any(|piece| piece.starts_with("damage")));
+        assert_eq!(pieces(&wire, true), single);
+    }
+}

@@ -8,6 +8,7 @@ mod checkpoint;
 mod clock;
 mod defmt;
 mod doubts;
+mod enums;
 mod link;
 mod merge;
 mod mote;
@@ -99,6 +100,7 @@ impl Decoder {
             Content::Table { name, bytes } => match run.catalogue.add(name, bytes) {
                 Ok(firmware) => {
                     run.state(Fact::Catalogue(firmware.catalogue().into()));
+                    firmware.enums.warning(name).into_iter().for_each(|warning| run.say(warning));
                     // A simulated board may have another clock than its firmware was built for.
                     run.state_clock(firmware.clock_hz.filter(|_| !self.has_boards));
                 }

@@ -158,14 +158,7 @@ fn describe(ty: Type) -> String {
 }
 
 fn spell(value: &Value) -> String {
-    match value {
-        Value::Integer(number) => number.to_string(),
-        Value::F32(real) => format!("{real:?}"),
-        Value::F64(real) => format!("{real:?}"),
-        Value::Bool(truth) => truth.to_string(),
-        Value::Bytes(bytes) => format!("{bytes:?}"),
-        Value::Text(text) => format!("{text:?}"),
-    }
+    if let Value::Text(text) = value { format!("{text:?}") } else { value.to_string() }
 }
 
 #[cfg(test)]

@@ -152,8 +152,7 @@ impl Engine {
         let kind =
             Kind::Gap(Gap { until: (!is_open).then(|| scale.duration(loss.until)), lost, place });
         let time = Some(scale.duration(loss.from));
-        let gap =
-            node.map(|node| Item { node, time, error: None, late: false, recovered: 0, kind });
+        let gap = node.map(|node| Item::new(node, time, kind));
         Blame { text, items: gap.into_iter().collect() }
     }
 }

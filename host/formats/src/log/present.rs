@@ -31,7 +31,7 @@ pub struct Presenter {
 }
 
 fn item(node: Node, kind: Kind) -> Item {
-    Item { node, time: None, error: None, late: false, recovered: 0, kind }
+    Item::new(node, None, kind)
 }
 
 impl Presenter {

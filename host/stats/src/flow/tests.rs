@@ -13,7 +13,7 @@ fn follow(hops: &[(u64, u16, i128)]) -> (u64, u64, usize) {
         let values = vec![Value::Integer(2), Value::Integer(seq)];
         let kind = Kind::Event(Event { point: point.clone(), values, boot: None, cycles: None });
         let (node, time) = (Node::Id(node), Some(Duration::from_secs(seconds)));
-        let item = Item { node, time, error: None, late: false, recovered: 0, kind };
+        let item = Item::new(node, time, kind);
         flows.take(&Output::Item(item), &mut lost);
     }
     flows.end_run(&mut lost);
