@@ -32,7 +32,9 @@ pub fn run() -> Result {
 
 fn host() -> Result {
     check(&mut cargo(["fmt", "--all", "--check"]))?;
-    check(cargo(["clippy", "--locked", "--workspace", "--all-targets"]).args(DENY))
+    check(cargo(["clippy", "--locked", "--workspace", "--all-targets"]).args(DENY))?;
+    let offered = ["--package", "motetrace", "--package", "motetrace-protocol"];
+    check(cargo(["doc", "--locked", "--no-deps"]).args(offered).env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 
 fn firmware() -> Result {

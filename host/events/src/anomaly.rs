@@ -128,8 +128,8 @@ pub struct Change {
 pub struct Scoring {
     /// As `--method` names it.
     pub method: &'static str,
-    /// How many events of context it sees.
-    pub depth: usize,
+    /// How many events of context it sees, if it has a context.
+    pub depth: Option<usize>,
     /// An SVM's nu and gamma.
     pub svm: Option<(f64, f64)>,
     /// A trained one flags the scores below this.

@@ -114,8 +114,8 @@ fn describe(depths: &[Scoring]) -> String {
     let threshold = threshold.map(|it| format!("threshold {}", number(it)));
     let details = [svm.map(|(nu, _)| format!("nu {nu}")), gamma, threshold];
     let details = String::from_iter(details.iter().flatten().map(|it| format!(", {it}")));
-    let list = Vec::from_iter(depths.iter().map(|it| it.depth.to_string())).join(",");
-    let depth = if *method == "order" { String::new() } else { format!(" at depth {list}") };
+    let list = Vec::from_iter(depths.iter().filter_map(|it| Some(it.depth?.to_string()))).join(",");
+    let depth = if list.is_empty() { String::new() } else { format!(" at depth {list}") };
     format!("{method}{depth}{details}")
 }
 

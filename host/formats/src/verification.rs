@@ -2,8 +2,8 @@
 
 use crate::findings::style;
 use crate::listing::{Listing, counted};
-use crate::pen::{BOLD, DIM, GREEN, PLAIN, Pen, RED, Style, YELLOW};
-use motetrace_events::{Executed, Mark, Objective, Scenario, Stroke, Verdict, Verification};
+use crate::pen::{BOLD, DIM, PLAIN, Pen, RED, YELLOW};
+use motetrace_events::{Executed, Mark, Objective, Scenario, Stroke, Verification};
 use std::io::{self, Write};
 
 /// Statements are padded to this, so that their effects stand in a column.

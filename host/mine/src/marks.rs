@@ -84,6 +84,12 @@ impl Marks {
             return Err(Error::Newer(name.into(), version));
         }
         let file: File = toml::from_str(text).map_err(bad)?;
+        // A new mark is appended, so that the comments stay.
+        if format!("{text}\n[[mark]]").parse::<toml::Table>().is_err() {
+            let cause = "no mark can be added to this list; write each under a line `[[mark]]`";
+            let start = text.find("mark =").unwrap_or(0);
+            return Err(Error::Marks(Diagnostic::new(cause, name, text, start..start).into()));
+        }
         let mut cut = None;
         for written in file.mark.iter().filter_map(|entry| entry.cut.as_ref()) {
             let bad = |cause: String| {

@@ -123,7 +123,8 @@ impl Settings {
 impl Plan {
     pub fn describe(self, threshold: Option<f64>) -> Scoring {
         let svm = (self.method == Method::Svm).then_some((self.nu, self.gamma));
-        Scoring { method: self.method.name(), depth: self.depth, svm, threshold }
+        let depth = (self.method != Method::Order).then_some(self.depth);
+        Scoring { method: self.method.name(), depth, svm, threshold }
     }
 
     fn vectorise(self, sample: Sample, observer: &mut dyn Observer) -> (Vectoriser, Rows) {

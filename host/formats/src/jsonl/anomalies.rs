@@ -107,7 +107,7 @@ impl Serialize for Json<&Scoring> {
         let (Scoring { method, depth, svm, threshold }, mut map) =
             (self.0, serializer.serialize_map(None)?);
         map.serialize_entry("method", method)?;
-        map.serialize_entry("depth", depth)?;
+        where_known(&mut map, "depth", *depth)?;
         where_known(&mut map, "nu", svm.map(|(nu, _)| nu))?;
         where_known(&mut map, "gamma", svm.map(|(_, gamma)| gamma))?;
         where_known(&mut map, "threshold", *threshold)?;

@@ -89,3 +89,9 @@ fn a_mistake_in_the_file_is_shown_at_its_place() {
     assert!(refusal("[[mark]]\nis = \"bug\"\nevents = []\ncut = \"go\"").contains("marks.toml:4"));
     assert!(refusal("version = 2\nmore = 1").contains("update motetrace"));
 }
+
+#[test]
+fn a_list_that_a_new_mark_would_spoil_is_refused() {
+    let error = Marks::read("a.toml", "mark = [{ is = 'bug', events = ['a'] }]").err().unwrap();
+    assert!(error.to_string().contains("under a line `[[mark]]`"), "{error}");
+}
