@@ -4,7 +4,7 @@ use std::process::Command;
 use xtask::avr::{self, WORKSPACES};
 use xtask::{Result, cargo, line, node, python, root, setup, target};
 
-const SCRIPTS: [&str; 2] = [".ci/run", "xtask/cc"];
+const SCRIPTS: [&str; 3] = [".ci/run", "xtask/cc", "xtask/fuzz/instrument"];
 /// What the C files need whose paths start so.
 const C_FLAGS: [(&str, &str); 6] = [
     ("", "-Ifirmware/c -DF_CPU=7372800UL"),

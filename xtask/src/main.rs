@@ -22,7 +22,7 @@ Each task first installs what it needs.
   fuzz [TARGET]... [SECONDS]      Fuzz these parsers, or all, for a minute each
   package                         Package the crates, and try new projects with their programs
   install [OPTION]...             Install motetrace and motetrace-sim, by `cargo install`
-  setup                           Only install what the tasks need";
+  setup                           Only install what `demo` and `test` need";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> =

@@ -1,6 +1,6 @@
 //! Prints figures, and holds ours against their limits.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 pub const OURS: &str = "motetrace";
@@ -8,7 +8,7 @@ pub const OURS_IN_C: &str = "motetrace-c";
 pub const RATE: &str = "records_a_second";
 pub const SPEED_UP: &str = "times_as_fast";
 /// Of all other metrics, less is better.
-const MORE_IS_BETTER: [&str; 2] = [RATE, SPEED_UP];
+const MORE_IS_BETTER: [&str; 4] = [RATE, SPEED_UP, "events_a_second", "times_real_time"];
 
 pub struct Row {
     pub subject: &'static str,
@@ -93,7 +93,7 @@ pub fn misses(rows: &[Row], limits: &[Limit]) -> Vec<String> {
 
 /// Says which of our figures are worse than in a Markdown page that has their table.
 pub fn setbacks(rows: &[Row], page: &str) -> Vec<String> {
-    let (mut titles, mut stated) = (Vec::new(), HashMap::new());
+    let (mut titles, mut stated) = (Vec::new(), BTreeMap::new());
     for line in page.lines() {
         let cells = Vec::from_iter(line.split('|').map(str::trim));
         match cells[..] {
@@ -104,7 +104,8 @@ pub fn setbacks(rows: &[Row], page: &str) -> Vec<String> {
             _ => titles.clear(),
         }
     }
-    let ours = rows.iter().filter(|row| [OURS, OURS_IN_C].contains(&row.subject));
+    let is_ours = |subject| [OURS, OURS_IN_C].contains(&subject);
+    let ours = rows.iter().filter(|row| is_ours(row.subject));
     let setbacks = ours.filter_map(|&Row { subject, metric, case, value }| {
         let (figure, value) = (format!("{subject}'s {metric} of `{case}`"), shown(value));
         match stated.get(&(subject, metric, case)).and_then(|cell| cell.parse().ok()) {
@@ -113,7 +114,17 @@ pub fn setbacks(rows: &[Row], page: &str) -> Vec<String> {
                 .then(|| format!("{figure} is {value}, and the baseline has {before}")),
         }
     });
-    setbacks.collect()
+    // The page has other benchmarks' tables too.
+    let is_measured =
+        |it: &(&str, &str, &str)| rows.iter().any(|r| (r.subject, r.metric, r.case) == *it);
+    let is_own = |metric| rows.iter().any(|row| row.metric == metric);
+    let gone = stated
+        .iter()
+        .filter(|(it, cell)| is_ours(it.0) && !cell.is_empty() && is_own(it.1) && !is_measured(it));
+    let gone = gone.map(|((subject, metric, case), _)| {
+        format!("{subject}'s {metric} of `{case}` was not measured")
+    });
+    setbacks.chain(gone).collect()
 }
 
 #[cfg(test)]
@@ -149,5 +160,10 @@ mod tests {
             ]
         );
         assert_eq!(setbacks(&rows(32.0, 1707.3), "No table.").len(), 2);
+        let longer = page + "| cycles | u16 | | 36 | |";
+        assert_eq!(
+            setbacks(&rows(32.0, 1707.3), &longer),
+            ["motetrace's cycles of `u16` was not measured"]
+        );
     }
 }

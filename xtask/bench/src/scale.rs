@@ -54,6 +54,11 @@ pub fn measure(keep: Option<&Path>) -> Result<Vec<Row>> {
         };
         let (seconds, megabytes, long) =
             (mean(|it| it.cpu_seconds), mean(|it| it.peak_mb), run(&long)?);
+        if long.cpu_seconds < 5.0 * seconds {
+            return Err(
+                format!("{case}: the long run was too quick to have been read whole").into()
+            );
+        }
         let figures = [
             ("cpu_seconds", long.cpu_seconds),
             ("times_as_long", long.cpu_seconds / seconds),
