@@ -132,7 +132,12 @@ motetrace_keep_recording:
     motetrace_distance r24, r25, r26, r27
     motetrace_test_below r24, r25, .Lreopen+1
     brlo 3f
-    rcall motetrace_discard
+    ; Beyond where the last visit saw it, the head may come round to there with no mark before it.
+    motetrace_get r24, r25, .Lseen
+    motetrace_compare r24, r25, r26, r27
+    brne 4f
+    cbr r20, 1 << .Lmarked
+4:  rcall motetrace_discard
     rjmp motetrace_keep_recording
 2:
   .if .LRADIO

@@ -4,7 +4,7 @@
 ;   up to r25 as many as 8 argument bytes, ending in r25
 ;   r25:r24   or the address of more
 ;
-; It changes r0, r26, Z, and for arguments in memory r24, r25 and r27. It restores SREG. The inline
+; It changes r0, r26, r27, Z, and for arguments in memory r24 and r25. It restores SREG. The inline
 ; form, in `src/avr/site.rs` and `c/motetrace_inline.h`, is the same instructions.
 ;
 ; A record is never split: it runs on into the slack, and the next one starts as far into the ring.

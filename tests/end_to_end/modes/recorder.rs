@@ -150,3 +150,16 @@ fn what_ram_holds_after_a_power_cut_is_not_sent() {
     let totals = trace.summary.total();
     assert_eq!((totals.boots, totals.events, &*trace.notices), (2, 0, &[][..]));
 }
+
+#[test]
+fn no_mark_is_written_over_records_when_the_head_has_gone_round_exactly() {
+    let firmware = load(program("lap").with("MODE", "recorder"));
+    let motes = (1..60).map(|node| firmware.mote(node).unwrap());
+    let laps = simulate(motes.collect(), ms(400)).unwrap().into_iter().filter(|recording| {
+        let trace = audit(&firmware, recording);
+        let totals = trace.summary.total();
+        assert_eq!((totals.events + totals.dropped, totals.lost), (53, 0));
+        stretches(&trace).len() == 1 && names(&trace).ends_with(&["count", "tick", "tick"])
+    });
+    assert!(laps.count() > 10);
+}
