@@ -27,6 +27,32 @@ fn what_has_no_model_is_refused_by_name_and_line() {
 }
 
 #[test]
+fn the_limit_is_250_levels_of_any_kind() {
+    // What is not too deep is translated, up to the name that is not declared.
+    let refuses = |code: &str, cause| {
+        let code = format!("int a, b[1]; event void Boot.booted() {{\n{code}\nlast = 1; }}");
+        application("", &code).refuses("verify App.nc", &[cause]);
+    };
+    let (translated, too_deep) = ("`last` is not declared", "nested more than 250 deep");
+    for (open, inner, close, after) in [
+        ("(", "a", ")", ";"),
+        ("b[", "a", "]", ";"),
+        ("!", "a", "", ";"),
+        ("", "a", " + a", ";"),
+        ("{", "a;", "}", ""),
+        ("if (a) a; else ", "a;", "", ""),
+    ] {
+        // The outermost statement is the first level.
+        let code = |n: usize| [&*open.repeat(n - 1), inner, &close.repeat(n - 1), after].concat();
+        refuses(&code(250), translated);
+        refuses(&code(251), too_deep);
+    }
+    // No sum is too long and no bracket too deep, but each sum is at the bottom of the next.
+    let sum = format!("{})", " + a".repeat(100));
+    refuses(&format!("{}a{};", "(".repeat(100), sum.repeat(100)), too_deep);
+}
+
+#[test]
 fn a_mistake_in_the_annotation_is_shown_with_its_fix() {
     let message = "message P mapsto packet_t type 6";
     let cases = [

@@ -85,6 +85,21 @@ fn what_is_too_large_or_too_deep_is_refused() {
 }
 
 #[test]
+fn a_hundred_brackets_are_the_limit() {
+    for (before, open, inner, close, after) in [
+        ("P = ", "(a -> ", "P", ")", "."),
+        ("const N = ", "(", "1", ")", " P = (a[N] -> P)."),
+        ("P = (a -> P). ||C = ", "(", "P", ")", "."),
+        ("P = (a -> P). never N = state ", "(", "P@P", ")", "."),
+    ] {
+        let text = |n| [before, &open.repeat(n), inner, &close.repeat(n), after].concat();
+        outcome("a.lts", &text(100)).unwrap();
+        assert_refused("a.lts", &text(101), "nested more than 100 deep");
+    }
+    outcome("a.lts", &format!("const N = 1{} P = (a[N] -> P).", " + 1".repeat(5000))).unwrap();
+}
+
+#[test]
 fn damaged_text_never_panics() {
     let samples = [
         "V = V0, V0 = (on -> V1), V1 = ({on, off} -> V0). K(F=1) = (on -> if F then K else STOP).

@@ -22,11 +22,11 @@ fn at(at: Position, form: Form) -> Expression {
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expression> {
-        self.nested(|parser| {
+        self.chain(|parser| {
             let mut left = parser.assignment()?;
             while parser.eat(",") {
-                parser.deepen()?;
-                left = at(parser.last(), Form::Binary(",", left, parser.assignment()?));
+                parser.link()?;
+                left = at(parser.last(), Form::Binary(",", left, parser.nested(Self::assignment)?));
             }
             Ok(left)
         })
@@ -43,7 +43,7 @@ impl Parser<'_> {
 
     /// An expression with no assignment and no comma.
     pub fn conditional(&mut self) -> Result<Expression, Stop> {
-        self.nested(|parser| {
+        self.chain(|parser| {
             let condition = parser.binary(0)?;
             if !parser.eat("?") {
                 return Ok(condition);
@@ -54,9 +54,10 @@ impl Parser<'_> {
                     .refusal("`?:` with no middle", "write the value out")
                     .into());
             }
-            let (place, then) = (parser.last(), parser.expression()?);
+            parser.link()?;
+            let (place, then) = (parser.last(), parser.nested(Self::expression)?);
             parser.expect(":")?;
-            Ok(at(place, Form::Conditional(condition, then, parser.conditional()?)))
+            Ok(at(place, Form::Conditional(condition, then, parser.nested(Self::conditional)?)))
         })
     }
 
@@ -79,13 +80,17 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, least: usize) -> Parsed<Expression> {
+        self.chain(|parser| parser.operands(least))
+    }
+
+    fn operands(&mut self, least: usize) -> Parsed<Expression> {
         let mut left = self.unary()?;
         while !(self.in_formula && self.sees_temporal()) {
             let mut levels = LEVELS.iter().enumerate().skip(least);
             let found = levels.find_map(|(level, marks)| Some((level, self.eat_one_of(marks)?)));
             let Some((level, operator)) = found else { break };
             let place = self.last();
-            self.deepen()?;
+            self.link()?;
             let right = self.nested(|parser| parser.binary(level + 1))?;
             left = at(place, Form::Binary(operator, left, right));
         }
@@ -119,7 +124,7 @@ impl Parser<'_> {
             }
             Form::Cast(target, self.nested(Self::unary)?)
         } else {
-            return self.nested(Self::postfix);
+            return self.chain(Self::postfix);
         };
         Ok(at(place, form))
     }
@@ -137,21 +142,25 @@ impl Parser<'_> {
         self.expect(")").map(|()| argument)
     }
 
+    fn arguments(&mut self, close: &'static str) -> Parsed<Vec<Expression>> {
+        self.nested(|parser| parser.list(close, Self::assignment))
+    }
+
     fn postfix(&mut self) -> Parsed<Expression> {
         let mut left = self.primary()?;
         while !(self.in_formula && self.sees_temporal()) {
             let Some(mark) = self.eat_one_of("[ ( . -> ++ --") else { break };
-            self.deepen()?;
+            self.link()?;
             let mut place = self.last();
             let form = match mark {
                 "[" => {
-                    let index = self.expression()?;
+                    let index = self.nested(Self::expression)?;
                     self.expect("]")?;
                     Form::Index(left, index)
                 }
                 "(" => {
                     place = left.at;
-                    Form::Call(left, self.list(")", Self::assignment)?)
+                    Form::Call(left, self.arguments(")")?)
                 }
                 "." | "->" => {
                     let record = if mark == "." { left } else { at(place, Form::Unary("*", left)) };
@@ -177,9 +186,9 @@ impl Parser<'_> {
         }
         if let Some(keyword) = self.eat_one_of("call signal") {
             let target = self.qualified()?;
-            let selectors = if self.eat("[") { self.list("]", Self::assignment)? } else { vec![] };
+            let selectors = if self.eat("[") { self.arguments("]")? } else { vec![] };
             self.expect("(")?;
-            let (place, arguments) = (target.first.at, self.list(")", Self::assignment)?);
+            let (place, arguments) = (target.first.at, self.arguments(")")?);
             return Ok(at(
                 place,
                 Form::Invoke { is_call: keyword == "call", target, selectors, arguments },
@@ -198,7 +207,7 @@ impl Parser<'_> {
                     .into());
             }
             _ if self.eat("(") => {
-                let inner = self.expression()?;
+                let inner = self.nested(Self::expression)?;
                 return self.expect(")").map(|()| inner);
             }
             Kind::Number => number(&self.take())?,

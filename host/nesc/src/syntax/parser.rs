@@ -36,6 +36,8 @@ pub struct Parser<'a> {
     end: Token,
     next: usize,
     depth: usize,
+    /// The deepest level of anything in the present chain.
+    reached: usize,
     /// For each open scope, its names, and whether each is a type.
     pub(super) scopes: Vec<HashMap<Rc<str>, bool>>,
     pub(super) dependencies: &'a mut dyn Dependencies,
@@ -43,6 +45,7 @@ pub struct Parser<'a> {
     pub(super) in_formula: bool,
 }
 
+/// Of the tree. The parser and all later stages recurse so deep.
 const MAX_DEPTH: usize = 250;
 
 const RESERVED: &str = "if else while do for switch case default break continue return goto sizeof \
@@ -54,7 +57,7 @@ impl<'a> Parser<'a> {
         let at = tokens.last().map(|token| token.at).unwrap_or_default();
         let end = Token { kind: Kind::End, text: "".into(), at };
         let scopes = vec![HashMap::new()];
-        Self { tokens, end, next: 0, depth: 0, scopes, dependencies, in_formula: false }
+        Self { tokens, end, next: 0, depth: 0, reached: 0, scopes, dependencies, in_formula: false }
     }
 
     pub(super) fn token(&self, ahead: usize) -> &Token {
@@ -199,19 +202,39 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Counts one more link of a chain, until the enclosing [`Self::nested`] ends.
+    /// Parses a first part, and operators that each take all before them as an operand.
+    pub(super) fn chain<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.reached, self.depth);
+        let parsed = parse(self);
+        self.reached = self.reached.max(outer);
+        parsed
+    }
+
+    /// Counts such an operator, which puts all of its chain so far one level deeper.
+    pub(super) fn link(&mut self) -> Parsed<()> {
+        self.reach(self.reached + 1)
+    }
+
+    /// Counts one more level, until the enclosing [`Self::nested`] ends.
     pub(super) fn deepen(&mut self) -> Result<(), Stop> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH {
+        self.reach(self.depth)
+    }
+
+    fn reach(&mut self, level: usize) -> Parsed<()> {
+        self.reached = self.reached.max(level);
+        if level > MAX_DEPTH {
             let fault = self.here().fault(format!("this is nested more than {MAX_DEPTH} deep"));
-            return Err(fault.help("split it into smaller parts").into());
+            let help = "split it up; each bracket, operator and statement is a level, \
+                also in a chain such as `a + b + c` or `else if`";
+            return Err(fault.help(help).into());
         }
         Ok(())
     }
 
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.scopes.push(HashMap::new());
-        let parsed = self.nested(parse);
+        let parsed = parse(self);
         self.scopes.pop();
         parsed
     }

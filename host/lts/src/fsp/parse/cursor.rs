@@ -85,12 +85,13 @@ impl<'a> Parser<'a> {
     }
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == MAX_DEPTH {
+        // What stands in the innermost bracket comes through here too, and is no level itself.
+        if self.depth > MAX_DEPTH {
             let message = format!("this is nested more than {MAX_DEPTH} deep");
             return Err(self.source.error(
                 self.peek().span(),
                 message,
-                "give an inner part a name of its own",
+                "give an inner part a name of its own; each bracket, operator and `if` around it is a level",
             ));
         }
         self.depth += 1;
