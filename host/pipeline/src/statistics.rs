@@ -62,12 +62,17 @@ impl View for Counter<'_, '_> {
 impl Statistics<'_> {
     /// Reads all inputs.
     pub fn of(&mut self, replay: &Replay) -> Result<(Vec<Row>, Summary), Error> {
+        let (mut rows, summary) = self.all_of(replay)?;
+        rows.retain(|row| self.wants(row));
+        Ok((rows, summary))
+    }
+
+    fn all_of(&mut self, replay: &Replay) -> Result<(Vec<Row>, Summary), Error> {
         let mut counter = Counter { statistics: self, points: Points::default(), lost: Vec::new() };
         let summary = replay.run(&mut counter)?;
         counter.begin_input("");
         counter.tell_lost().map_err(Error::View)?;
-        let rows = counter.points.rows();
-        Ok((self.wanted(rows), summary))
+        Ok((counter.points.rows(), summary))
     }
 
     /// Reads what `stats` has printed, or else all of a run, as `replay` reads its own.
@@ -75,17 +80,22 @@ impl Statistics<'_> {
         let name = path.display().to_string();
         // A pipe can be read only once, and so has to be the first.
         let is_run = path.is_file() && !Baseline::is_one(&start_of(path).unwrap_or_default());
-        let rows = if is_run {
+        let baseline = if is_run {
             let (inputs, bounds) = (vec![path.into()], Bounds::default());
-            self.of(&Replay { inputs, bounds, ..replay.clone() })?.0
+            Baseline(self.all_of(&Replay { inputs, bounds, ..replay.clone() })?.0)
         } else {
-            self.wanted(Baseline::read(&name, &text_of(path, Limit::BASELINE)?)?.0)
+            let text = text_of(path, Limit::BASELINE)?;
+            if !path.is_file() && !Baseline::is_one(&text) {
+                return Err(Baseline::piped_run(&name).into());
+            }
+            let (baseline, warning) = Baseline::read(&name, &text)?;
+            warning.iter().try_for_each(|it| (self.tell)(News::Notice(it))).map_err(Error::View)?;
+            baseline
         };
-        if rows.is_empty() { Err(Baseline::lacking(&name).into()) } else { Ok(Baseline(rows)) }
+        Ok(baseline.narrowed(&name, |row| self.wants(row))?)
     }
 
-    fn wanted(&self, mut rows: Vec<Row>) -> Vec<Row> {
-        rows.retain(|row| self.filter.shows_node(&row.node) && self.filter.shows_name(&row.name));
-        rows
+    fn wants(&self, row: &Row) -> bool {
+        self.filter.shows_node(&row.node) && self.filter.shows_name(&row.name)
     }
 }

@@ -1,22 +1,32 @@
 //! Holds a run's times against an earlier one's.
 
 use crate::{Row, Spread};
-use motetrace_events::{Node, Verdict};
+use motetrace_events::{Node, Notice, Severity, Verdict};
 use serde::Serialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A difference within so many standard errors may be chance.
 const STANDARD_ERRORS: f64 = 3.0;
 /// A period whose jitter is more than this share of it comes at random, and may be absent by chance.
 const IRREGULAR: f64 = 0.25;
+/// So many names are offered in place of one that matches nothing.
+const SHOWN_NAMES: usize = 12;
+const SAVE_AGAIN: &str = "save it again with `motetrace stats RUN --format jsonl`";
 
-/// A saved baseline cannot be read.
+/// A baseline cannot be used.
 #[derive(Debug, thiserror::Error)]
-#[error("{place}: {cause}\n  help: save it again with `motetrace stats RUN --format jsonl`")]
+#[error("{place}: {cause}\n  help: {help}")]
 pub struct Error {
     place: String,
     cause: String,
+    help: String,
+}
+
+impl Error {
+    fn new(place: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self { place: place.into(), cause: cause.into(), help: SAVE_AGAIN.into() }
+    }
 }
 
 /// What is compared.
@@ -117,17 +127,22 @@ impl Baseline {
     }
 
     /// Reads that output, also as `jq` or pandas has written it again. `name` is for messages.
-    pub fn read(name: &str, text: &str) -> Result<Self, Error> {
-        let (text, mut rows) = (without_remarks(text), Vec::new());
-        let bad = |line, cause: serde_json::Error| Error {
-            place: format!("{name}:{line}"),
-            cause: cause.to_string().split(" at line ").next().unwrap_or_default().into(),
+    /// It comes with a warning if its end is missing.
+    pub fn read(name: &str, text: &str) -> Result<(Self, Option<Notice>), Error> {
+        let (text, mut rows, mut has_end) = (without_remarks(text), Vec::new(), false);
+        let bad = |line, cause: serde_json::Error| {
+            let cause = cause.to_string();
+            Error::new(
+                format!("{name}:{line}"),
+                cause.split(" at line ").next().unwrap_or_default(),
+            )
         };
         let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
         while let Some(value) = values.next() {
             let mut value = value.map_err(|cause| bad(cause.line(), cause))?;
             make_whole(&mut value);
             let objects = if let Value::Array(all) = value { all } else { vec![value] };
+            has_end |= objects.iter().any(|it| it["kind"] == "summary");
             let is_row = |it: &Value| it["kind"] == "point" || it.get("share").is_some();
             for object in objects.into_iter().filter(is_row) {
                 let line = || text[..values.byte_offset()].lines().count();
@@ -135,20 +150,47 @@ impl Baseline {
                 if object["kind"] != "point" {
                     let cause =
                         format!("this row's `kind` is {}, and not \"point\"", object["kind"]);
-                    return Err(Error { place: format!("{name}:{}", line()), cause });
+                    return Err(Error::new(format!("{name}:{}", line()), cause));
                 }
                 rows.push(serde_json::from_value(object).map_err(|cause| bad(line(), cause))?);
             }
         }
-        Ok(Self(rows))
+        let warning = (!has_end && !rows.is_empty()).then(|| {
+            let message = format!(
+                "{name} has no `summary` row, so it may be cut off; what it lacks is not compared"
+            );
+            let help = format!("{SAVE_AGAIN}, and keep that row if you take others out");
+            Severity::Warning.notice(message).help(help)
+        });
+        Ok((Self(rows), warning))
     }
 
-    /// What a file that has no rows gives.
-    pub fn lacking(name: &str) -> Error {
-        Error {
-            place: name.into(),
-            cause: "the baseline has none of the trace points asked for".into(),
+    /// What a pipe gives that holds something other than that output.
+    pub fn piped_run(name: &str) -> Error {
+        let cause =
+            "this is not the output of `stats`, and only that can be a baseline from a pipe";
+        let help = "name the run's file, or pipe `motetrace stats RUN --format jsonl`".into();
+        Error { help, ..Error::new(name, cause) }
+    }
+
+    /// Keeps the rows that are wanted, of which there must be one.
+    pub fn narrowed(self, name: &str, is_wanted: impl Fn(&Row) -> bool) -> Result<Self, Error> {
+        let (wanted, others): (Vec<_>, Vec<_>) = self.0.into_iter().partition(is_wanted);
+        if !wanted.is_empty() {
+            return Ok(Self(wanted));
+        } else if others.is_empty() {
+            return Err(Error::new(name, "the baseline has no trace points"));
         }
+        let list = |part: fn(&Row) -> String| {
+            let all = BTreeSet::from_iter(others.iter().map(part));
+            let more = (all.len() > SHOWN_NAMES).then(|| "...".to_owned());
+            Vec::from_iter(all.into_iter().take(SHOWN_NAMES).chain(more)).join(", ")
+        };
+        let (names, nodes) = (list(|row| row.name.to_string()), list(|row| row.node.to_string()));
+        let cause = format!(
+            "the baseline has none of the trace points asked for; its names: {names}; its nodes: {nodes}"
+        );
+        Err(Error { help: "correct --name or --node".into(), ..Error::new(name, cause) })
     }
 
     /// `tolerance` is a share of each mean.
@@ -170,7 +212,7 @@ impl Baseline {
                 let Some(before) = before else { continue };
                 let is_regular = measure == Measure::Duration
                     || before.jitter_ns as f64 <= IRREGULAR * before.mean_ns as f64;
-                comparison.compared += usize::from(is_regular);
+                comparison.compared += usize::from(is_regular || now.is_some());
                 let (node, name, before_ns, now_ns) =
                     (node.clone(), name.clone(), before.mean_ns, now.map(|it| it.mean_ns));
                 let difference = Difference { node, name, measure, before_ns, now_ns, stopped_ns };

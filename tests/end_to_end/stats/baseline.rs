@@ -34,7 +34,7 @@ fn a_span_may_not_get_longer_and_a_period_may_not_change() {
     folder.refuses("stats a.mcap --baseline typed.jsonl", &["typed.jsonl:1", r#"is "Point""#]);
     let text = folder.run("stats slow.mcap --baseline a.mcap").out;
     assert!(text.contains("REGRESSED  node 0  work: the duration was 1.0"), "{text}");
-    assert!(text.ends_with(" are missing\nverdict: violated\n"), "{text}");
+    assert!(text.ends_with(" has regressed or is missing\nverdict: violated\n"), "{text}");
 }
 
 #[test]
@@ -51,7 +51,12 @@ fn chance_is_no_regression_and_what_cannot_be_compared_does_not_hold() {
     assert_eq!(compare(&folder, "later.csv --baseline shaky.csv").0, 0);
     assert_eq!(compare(&folder, "wild.csv --baseline shaky.csv").0, 1);
     assert_eq!(compare(&folder, "other.csv --baseline shaky.csv"), (3, vec!["a period".into()]));
-    assert_eq!(compare(&folder, "shaky.csv --baseline wild.csv"), (3, vec![]));
+    // An irregular period can fail and so can hold, but may be absent by chance.
+    table("slow.csv", &[0, 5000, 10_000, 15_000, 20_000], "a");
+    assert_eq!(compare(&folder, "slow.csv --baseline wild.csv").0, 1);
+    assert_eq!(compare(&folder, "wild.csv --baseline wild.csv"), (0, vec![]));
+    assert_eq!(compare(&folder, "other.csv --baseline wild.csv"), (3, vec![]));
+    assert!(folder.ok("stats shaky.csv --baseline wild.csv").err.contains("may be chance"));
 
     assert!(
         folder
@@ -70,4 +75,34 @@ fn chance_is_no_regression_and_what_cannot_be_compared_does_not_hold() {
     folder.refuses("stats shaky.csv --baseline bad.jsonl", &["bad.jsonl:2", "save it again"]);
     folder.refuses("stats shaky.csv --baseline none.mcap", &["none.mcap"]);
     folder.refuses("stats shaky.csv --baseline later.csv --tolerance 5", &["as in 5%"]);
+}
+
+#[test]
+fn what_is_wrong_with_a_baseline_is_named() {
+    let folder = Folder::empty();
+    folder.write("a.csv", "time,event\n0,a\n1,a\n2,a\n");
+    let saved = folder.ok("stats a.csv --format jsonl").out;
+    folder.write("whole.jsonl", &saved);
+    let whole = folder.ok("stats a.csv --baseline whole.jsonl");
+    assert!(whole.out.contains("the baseline's one time has not regressed"), "{whole:?}");
+    assert!(!whole.err.contains("cut off"), "{whole:?}");
+    folder.write("short.jsonl", saved.lines().next().unwrap());
+    let told = folder.ok("stats a.csv --baseline short.jsonl").err;
+    assert!(told.contains("warning: short.jsonl has no `summary` row"), "{told}");
+    for rest in ["whole.jsonl --name b", "a.csv --name b", "whole.jsonl --node 9"] {
+        let line = format!("stats a.csv --baseline {rest}");
+        folder.refuses(&line, &["its names: a;", "help: correct --name or --node"]);
+    }
+    for (name, status) in [("whole.jsonl", 0), ("a.csv", 2)] {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, &folder.read(name)).unwrap();
+        drop(writer);
+        let mut command = folder.command("stats a.csv --baseline /dev/stdin");
+        let ended = command.stdin(reader).output().unwrap();
+        let told = String::from_utf8(ended.stderr).unwrap();
+        assert_eq!(
+            (ended.status.code(), told.contains("from a pipe")),
+            (Some(status), status == 2)
+        );
+    }
 }

@@ -101,6 +101,6 @@ pub fn marks(bytes: &[u8]) -> bool {
 }
 
 pub fn baseline(bytes: &[u8]) -> bool {
-    let baseline = accepted(Baseline::read("baseline", &decode(bytes)));
+    let baseline = accepted(Baseline::read("baseline", &decode(bytes)).map(|read| read.0));
     baseline.map(|it| it.compare(&it.0[it.0.len() / 2..], 0.1).verdict()).is_some()
 }

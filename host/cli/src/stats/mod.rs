@@ -125,7 +125,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     };
     let printed = printed.and_then(|()| finish(format, &summary, comparison.as_ref()));
     match (comparison, printed) {
-        (_, Ok(())) if has_failed => Ok(crate::FAILED.into()),
+        (_, Err(error)) if !printer::is_closed(&error) => Err(error.into()),
+        _ if has_failed => Ok(crate::FAILED.into()),
         // A closed pipe must not pass a run that has regressed.
         (Some(comparison), _) if comparison.verdict() != Verdict::Holds => {
             Ok(printer::status(comparison.verdict()))
@@ -165,6 +166,8 @@ fn finish(
     (object["verdict"], object["compared"]) = (verdict.into(), compared.into());
     let text = match (compared, differences.len()) {
         (0, 0) => "the baseline has no span and no regular period".into(),
+        (1, 0) => "the baseline's one time has not regressed".into(),
+        (_, 1) => "1 of the baseline's times has regressed or is missing".into(),
         (_, 0) => format!("none of the baseline's {compared} times has regressed"),
         (_, count) => format!("{count} of the baseline's times have regressed or are missing"),
     };
