@@ -42,6 +42,10 @@ const FAILED: u8 = 2;
 /// Captures, simulates and replays traces of AVR motes
 #[derive(Parser)]
 #[command(name = "motetrace", version)]
+#[command(after_help = "Examples:\n  motetrace new blink --board micaz\n  \
+    motetrace sim sense.elf --duration 2s -o run.mcap\n  \
+    motetrace capture /dev/ttyUSB1 --elf sense.elf -o run.mcap\n  \
+    motetrace check surge.medl run.mcap")]
 enum Command {
     Boards(boards::Arguments),
     Capture(capture::Arguments),

@@ -102,7 +102,8 @@ fn explain(pen: &mut Pen, output: &mut impl Write, why: &Why) -> io::Result<()> 
     }
     if let Some(nearest) = &why.nearest {
         diff(label(pen, "diff"), nearest).text(" against one seen ");
-        pen.text(&counted(nearest.count, "time")).end_line(output)?;
+        let seen = if nearest.count == 1 { "once".into() } else { counted(nearest.count, "time") };
+        pen.text(&seen).end_line(output)?;
     }
     lines(pen, output, &why.lines)
 }

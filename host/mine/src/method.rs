@@ -81,6 +81,11 @@ impl Settings {
         self.methods(is_trained).contains(&Method::Svm)
     }
 
+    /// Whether any of the methods has a depth.
+    pub fn uses_depth(&self) -> bool {
+        self.methods.is_empty() || self.methods.iter().any(|method| *method != Method::Order)
+    }
+
     /// Makes the scores those of the vectors, if they are the SVM's and no depth is given.
     pub fn fit_to_vectors(&mut self) {
         if self.depths.is_empty() && matches!(self.methods[..], [] | [Method::Svm]) {

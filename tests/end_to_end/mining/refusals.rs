@@ -56,3 +56,12 @@ fn a_good_run_that_is_cut_off_does_not_replace_a_model() {
     folder.refuses("mine --train cut.gz --save-model m.json", &["could not be read whole"]);
     assert_eq!(folder.read("m.json"), before);
 }
+
+#[test]
+fn a_depth_that_nothing_would_use_is_refused() {
+    let folder = folder();
+    folder.write("a.txt", "a b c\n".repeat(9) + "a c b\n");
+    folder.refuses("mine a.txt --method order --depth 3", &["order has no depth"]);
+    folder.ok("mine a.txt --method order,svm --depth 3");
+    folder.ok("mine a.txt --method order --depth 3 --vectors vectors.txt");
+}
