@@ -89,7 +89,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     }
     let watch = mining.load()?;
     let pace = checking::Pace::Running { is_watched: true, steer };
-    let mut check = loaded.begin(pace).watching(watch).forwarding(forwarding.open(Patience::None)?);
+    let check = loaded.begin(pace).watching(watch).forwarding(forwarding.open(Patience::None)?);
     let named_by_time =
         || (!arguments.no_save).then(|| Destination::named_by_time(saving.rotation()));
     let capture = Capture {
@@ -106,6 +106,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         acks: !arguments.no_acks,
         role,
     };
+    let mut check = check.saving(capture.destination.as_ref());
     let mut printer = Printer::new(&showing)?;
     printer.hush(quiet);
     let stop = printer.begin_run(arguments.tui)?;

@@ -42,6 +42,9 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     // Here `--name` only adds to what is printed, so the page has all names.
     let recorder = reporting.open(&replay, Filter::of_nodes(&showing.nodes), &loaded.files)?;
     let mut check = loaded.begin(Pace::Stored { nodes: showing.nodes }).reporting(recorder);
+    if check.has_file() {
+        printer.outlast_reader();
+    }
     let summary = check.around(&mut printer, |view| replay.run(view));
     check.finish(printer, summary)
 }

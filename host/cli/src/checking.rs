@@ -1,13 +1,16 @@
 //! What the subcommands that check a run share.
 
 use crate::printer::{Printer, is_closed, notice, status};
+use anyhow::ensure;
 use motetrace_check::{Checker, Script, Settings};
-use motetrace_events::{Node, Summary, Verdict};
+use motetrace_events::{Node, Severity, Summary, Verdict};
 use motetrace_mine::Watch;
 use motetrace_pipeline::forward::Forwarder;
 use motetrace_pipeline::report::{Recorder, Results};
-use motetrace_pipeline::{BackEnd, BackEnds, Error, JunitFile, Onlooker, Specification, View};
-use std::path::PathBuf;
+use motetrace_pipeline::{
+    BackEnd, BackEnds, Destination, Error, JunitFile, Onlooker, Specification, View,
+};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -87,6 +90,8 @@ pub struct Check {
     junit: Option<JunitFile>,
     /// Of `--report`.
     recorder: Option<Recorder>,
+    /// Where the run is saved.
+    capture: Option<PathBuf>,
 }
 
 /// The script, if there is one, before its run is known.
@@ -118,7 +123,11 @@ impl Alarms {
 
 impl Checking {
     /// This must come before all else that can fail, or a CI would show an earlier check's results.
-    pub fn load(self, medl: Option<PathBuf>) -> Result<Loaded, Error> {
+    pub fn load(self, medl: Option<PathBuf>) -> anyhow::Result<Loaded> {
+        ensure!(
+            self.junit.as_deref() != Some(Path::new("-")),
+            "--junit cannot go to standard output\n  help: give it the name of a file"
+        );
         let junit = self.junit.zip(medl.as_ref()).map(|(path, medl)| JunitFile::begin(&path, medl));
         let mut loaded = Loaded { junit: junit.transpose()?, ..self.scripting.load(medl)? };
         loaded.settings.fail_fast = self.fail_fast;
@@ -140,7 +149,7 @@ impl Loaded {
     }
 
     pub fn begin(mut self, pace: Pace) -> Check {
-        Check { junit: self.junit.take(), back_ends: self.back_ends(pace), recorder: None }
+        Check { junit: self.junit.take(), back_ends: self.back_ends(pace), ..Check::default() }
     }
 }
 
@@ -160,6 +169,16 @@ impl Check {
         self
     }
 
+    pub fn saving(mut self, destination: Option<&Destination>) -> Self {
+        self.capture = destination.map(|it| it.path.clone());
+        self
+    }
+
+    /// Whether its results also go to a file.
+    pub fn has_file(&self) -> bool {
+        self.junit.is_some() || self.recorder.is_some()
+    }
+
     pub fn back_end(&mut self) -> Option<&mut dyn BackEnd> {
         self.back_ends.any()
     }
@@ -172,29 +191,52 @@ impl Check {
         }
     }
 
-    /// Prints the last alarms and the summary. If the output is closed, the check has not passed.
+    /// Prints the last alarms and the summary. Once the run is over, a closed output changes nothing.
     pub fn finish(
         mut self,
         mut printer: Printer,
         run: Result<Summary, Error>,
     ) -> anyhow::Result<ExitCode> {
         printer.forwarder = self.back_ends.forwarder.take();
-        let run = run.and_then(|summary| {
-            let mut found = Vec::new();
-            printer.mined = self.back_ends.watch.as_mut().map(|watch| watch.finish(&mut found));
-            found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
-            Ok(summary)
-        });
+        printer.outlast_reader();
+        let summary = match run {
+            Err(error) if is_closed(&error) => return Ok(self.cut_short(&printer)?),
+            other => other?,
+        };
+        let mut found = Vec::new();
+        printer.mined = self.back_ends.watch.as_mut().map(|watch| watch.finish(&mut found));
+        found.iter().try_for_each(|output| printer.show(output)).map_err(Error::View)?;
         if self.back_ends.checker.is_none() {
-            return Ok(printer.finish(run?, None)?);
+            return Ok(printer.finish(summary, None)?);
         }
-        match run.and_then(|summary| self.report(printer, summary)) {
-            Err(error) if is_closed(&error) => {
-                let is_violated = self.back_ends.checker.is_some_and(|it| it.is_violated());
-                Ok(status(if is_violated { Verdict::Violated } else { Verdict::Inconclusive }))
+        Ok(self.report(printer, summary)?)
+    }
+
+    /// Ends a run that a closed output has stopped. Its check has not passed.
+    fn cut_short(self, printer: &Printer) -> Result<ExitCode, Error> {
+        let tell = |what: String| {
+            let message = format!("the output was closed, so the run stops early, and {what}");
+            let help = "for all of the run, send the output to a file, or pass --quiet";
+            notice(&Severity::Note.notice(message).help(help));
+        };
+        if let Some(path) = &self.capture {
+            tell(format!("the capture {} ends there", path.display()));
+        }
+        let mut verdict = Verdict::Holds;
+        if let Some(mut checker) = self.back_ends.checker {
+            if let Some(junit) = self.junit {
+                tell("the JUnit file has the results up to there".into());
+                let Some(report) = checker.finish(&mut Vec::new()) else {
+                    return Ok(crate::FAILED.into());
+                };
+                junit.finish(&report, true)?;
+                verdict = report.verdict();
+            } else if checker.is_violated() {
+                verdict = Verdict::Violated;
             }
-            outcome => Ok(outcome?),
+            verdict = verdict.max(Verdict::Inconclusive);
         }
+        Ok(if printer.has_failed() { crate::FAILED.into() } else { status(verdict) })
     }
 
     fn report(&mut self, mut printer: Printer, summary: Summary) -> Result<ExitCode, Error> {

@@ -17,8 +17,47 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+/// Standard output, whose reader may go away.
+struct Outlet {
+    stream: Box<dyn Write + Send>,
+    is_closed: bool,
+    /// Whether what nobody reads is dropped with no error.
+    outlasts_reader: bool,
+}
+
+impl Outlet {
+    fn judge<T>(&mut self, outcome: io::Result<T>, if_dropped: T) -> io::Result<T> {
+        match outcome {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                self.is_closed = true;
+                self.check().map(|()| if_dropped)
+            }
+            other => other,
+        }
+    }
+
+    fn check(&self) -> io::Result<()> {
+        if self.is_closed && !self.outlasts_reader {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        Ok(())
+    }
+}
+
+impl Write for Outlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.stream.write(bytes);
+        self.judge(written, bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let flushed = self.stream.flush();
+        self.judge(flushed, ())
+    }
+}
+
 pub struct Printer {
-    output: BufWriter<Box<dyn Write + Send>>,
+    output: BufWriter<Outlet>,
     format: OutputFormat,
     filter: Filter,
     nodes: Vec<Node>,
@@ -40,8 +79,9 @@ pub struct Printer {
 impl Printer {
     pub fn new(showing: &Showing) -> anyhow::Result<Self> {
         let colours = has_colours(showing.color) && showing.format == OutputFormat::Text;
-        let output: Box<dyn Write + Send> =
+        let stream: Box<dyn Write + Send> =
             if colours { Box::new(AutoStream::auto(io::stdout())) } else { Box::new(io::stdout()) };
+        let output = Outlet { stream, is_closed: false, outlasts_reader: false };
         Ok(Self {
             output: BufWriter::with_capacity(64 * 1024, output),
             format: showing.format,
@@ -61,6 +101,11 @@ impl Printer {
     /// When quiet, it shows no items unless `--name` asks for some.
     pub fn hush(&mut self, is_quiet: bool) {
         self.shows_items = !is_quiet || self.has_names;
+    }
+
+    /// From now on a closed output stops nothing, so that a verdict or a file does not depend on it.
+    pub fn outlast_reader(&mut self) {
+        self.output.get_mut().outlasts_reader = true;
     }
 
     /// Gives the flag that ends a run. With `is_full_screen`, the run is shown there until then.
@@ -190,8 +235,15 @@ impl View for Printer {
         } else if self.tui.is_some() {
             self.leave_screen()?;
         }
+        // A back end takes only what was shown, and must not go on after a hole in its stream.
+        let open = self.output.get_ref().check();
         match (output, self.format) {
-            (Output::Notice(given), _) => self.output.flush().map(|()| notice(given)),
+            (Output::Notice(given), _) => {
+                let flushed = open.and_then(|()| self.output.flush());
+                notice(given);
+                flushed
+            }
+            _ if open.is_err() => open,
             // The filter comes first, since it notes which nodes were heard.
             (Output::Item(item), _) if !self.filter.shows(item) || !self.shows_items => Ok(()),
             (Output::Alarm(alarm), OutputFormat::Text) => {

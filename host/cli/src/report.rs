@@ -4,7 +4,7 @@ use crate::options::{Choosing, Decoding, Stored};
 use crate::printer::{is_closed, notice, status};
 use crate::reporting::{self, Contents};
 use crate::window::Narrowing;
-use motetrace_events::{Output, Report, Severity, Verdict};
+use motetrace_events::{Output, Report, Severity};
 use motetrace_pipeline::report::{PageFile, Results};
 use motetrace_pipeline::{Error, Onlooker, View};
 use std::io;
@@ -81,10 +81,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let results = Results { summary: &summary, check: checked.as_ref(), mining: mined.as_ref() };
     let verdict = checked.as_ref().map(Report::verdict).unwrap_or_default();
     match reporting::write(recorder, results) {
-        // A closed pipe must not pass a run that has failed its check.
-        Err(error) if verdict != Verdict::Holds && is_closed(&error) => {
-            return Ok(status(verdict));
-        }
+        // The run is over, so a closed pipe does not change its status.
+        Err(error) if is_closed(&error) => {}
         other => other?,
     }
     if let Some(report) = &checked {

@@ -91,14 +91,16 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if sim {
         let mut network = Network::load(&elf, board.as_deref())?;
         network.probe_for(&[], loaded.script.as_ref())?;
-        let mut check = loaded.begin(pace).watching(watch).forwarding(forwarder);
+        let mut check =
+            loaded.begin(pace).watching(watch).forwarding(forwarder).saving(destination.as_ref());
         let (duration, pace) = (duration.or(Some(crate::sim::DEFAULT_DURATION)), Pace::Fast);
         let simulation =
             Simulation { network, duration, seed: 0, pace, destination, options, steer };
         let summary = check.around(&mut printer, |view| simulation.run(view, &stop));
         return check.finish(printer, summary);
     }
-    let mut check = loaded.begin(pace).watching(watch).forwarding(forwarder);
+    let mut check =
+        loaded.begin(pace).watching(watch).forwarding(forwarder).saving(destination.as_ref());
     let board = board.or_else(|| board_file(&elf, &folder));
     let (port, baud) = flashing.flash(elf.clone(), board, &Report::new(showing.format), &stop)?;
     let (ports, elfs, baud, reset) = (vec![port], vec![elf], Some(baud), Reset::Usual);

@@ -71,13 +71,14 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let is_watched = pace != Pace::Fast;
     let forwarder = forwarding.open(if is_watched { Patience::None } else { Patience::All })?;
     let check = loaded.begin(checking::Pace::Running { is_watched, steer });
-    let mut check = check.watching(watch).forwarding(forwarder);
+    let destination = arguments.saving.destination();
+    let mut check = check.watching(watch).forwarding(forwarder).saving(destination.as_ref());
     let simulation = Simulation {
         network,
         duration: arguments.duration.or((pace == Pace::Fast).then_some(DEFAULT_DURATION)),
         seed: arguments.seed,
         pace,
-        destination: arguments.saving.destination(),
+        destination,
         options,
         steer,
     };

@@ -94,6 +94,10 @@ impl Arguments {
             "--nu and --gamma are for the SVM\n  help: pass --method svm too"
         );
         ensure!(
+            settings.depths.is_empty() || settings.uses_depth() || self.vectors.is_some(),
+            "the method order has no depth\n  help: leave out --depth, or add a method, as in --method order,svm"
+        );
+        ensure!(
             is_trained || !self.fail_on_anomaly,
             "only a model flags sequences\n  help: pass --train or --model too"
         );
@@ -134,6 +138,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { decoding, showing, marking, .. } = &arguments;
     let mut printer = Printer::new(&Showing { nodes: Vec::new(), names: Vec::new(), ..*showing })?;
     printer.names_inputs = arguments.inputs.len() > 1;
+    // Whoever reads the list, such as `head`, has no say in the status or the report.
+    printer.outlast_reader();
     let bounds = arguments.narrowing.bounds();
     let replay = decoding.replay(arguments.inputs.clone(), arguments.elfs.clone(), bounds);
     let filter = Filter::new(&showing.nodes, &showing.names)?;
@@ -185,8 +191,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     if recipe.cut.is_some() && round.totals.cut.is_none() && arguments.save_model.is_none() {
         notice(&Severity::Warning.notice("--cut does nothing to a file of sequences"));
     }
-    let mut shown = show_changes(&round, showing.format, &mut printer);
-    if marking.interactive && shown.is_ok() {
+    show_changes(&round, showing.format, &mut printer).map_err(Error::View)?;
+    if marking.interactive {
         while marking.ask(&study, &round, &mut marks, &mut printer)? == Outcome::Again {
             round = rank(&marks, extent, meter);
             notice(
@@ -195,12 +201,11 @@ pub fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             );
         }
     } else {
-        shown = shown.and_then(|()| round.anomalies.iter().try_for_each(|it| printer.anomaly(it)));
+        round.anomalies.iter().try_for_each(|it| printer.anomaly(it)).map_err(Error::View)?;
     }
     let is_failure = arguments.fail_on_anomaly && round.totals.flagged > Some(0);
     printer.mined = Some(round.totals.clone());
-    // The report is written even if whoever reads the list, such as `head`, has seen enough.
-    let status = shown.map_err(Error::View).and_then(|()| printer.finish(summary.clone(), None));
+    let status = printer.finish(summary.clone(), None);
     if let Some(mut recorder) = recorder {
         meter.told.drain(..).for_each(|told| recorder.take(&told.into()));
         ensure!(!meter.has_failed, "the report was not written, because of the errors above");
