@@ -1,8 +1,8 @@
 //! The values of a script, and what its operators make of them.
 
-use motetrace_events::{Node, Value};
+use motetrace_events::{Hex, Node, Value};
 use std::cmp::Ordering;
-use std::fmt::{self, Write};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -203,11 +203,7 @@ impl From<&Value> for Datum {
             Value::F32(value) => value.to_string().parse().map_or(Self::Undefined, Self::float),
             Value::F64(value) => Self::float(*value),
             Value::Bool(value) => Self::Bool(*value),
-            Value::Bytes(bytes) => {
-                let mut hex = String::new();
-                bytes.iter().for_each(|byte| _ = write!(hex, "{byte:02x}"));
-                Self::Text(hex.into())
-            }
+            Value::Bytes(bytes) => Self::Text(Hex(bytes).to_string().into()),
             Value::Text(text) if text.is_empty() => Self::Undefined,
             Value::Text(text) => Self::text(text),
         }

@@ -6,7 +6,7 @@ use crate::datum::{Arithmetic, Datum};
 use crate::expr::{Expr, Part};
 use crate::graph::{Action, Cell, GLOBAL, Graph, Id, NODES, Op, Statement};
 use crate::source::{Result, offer};
-use crate::syntax::{self, Deed, Form, Reference, Sort, Target, Tree, Type};
+use crate::syntax::{self, Deed, Form, Reference, Sort, Tree, Type};
 use std::collections::BTreeSet;
 
 impl Type {
@@ -242,14 +242,4 @@ pub fn counters(graph: &Graph) -> Vec<Option<f64>> {
 fn find_duration(tree: &Tree) -> Option<crate::source::Span> {
     let own = matches!(tree.form, Form::Duration(_)).then_some(tree.span);
     own.or_else(|| tree.children().into_iter().find_map(find_duration))
-}
-
-impl Target {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Variable => "variable",
-            Self::Handler => "handler",
-            Self::Group => "group",
-        }
-    }
 }

@@ -23,6 +23,8 @@ struct Evidence {
     values: Vec<(String, Option<Value>)>,
     records: Vec<Rc<Record>>,
     visits: usize,
+    /// Whether what is being explained is another instance's, whose variables need their indices.
+    is_elsewhere: bool,
 }
 
 fn add<T>(list: &mut Vec<T>, new: T, is_same: impl Fn(&T, &T) -> bool) {
@@ -37,7 +39,14 @@ impl Evidence {
     }
 
     fn value(&mut self, label: String, value: &Datum) {
-        add(&mut self.values, (label, value.value()), |a, b| a.0 == b.0);
+        add(&mut self.values, (label, value.value()), PartialEq::eq);
+    }
+
+    fn elsewhere(&mut self, is_elsewhere: bool, explain: impl FnOnce(&mut Self)) {
+        let before = self.is_elsewhere;
+        self.is_elsewhere |= is_elsewhere;
+        explain(self);
+        self.is_elsewhere = before;
     }
 
     fn reason(&mut self, reason: String) {
@@ -139,6 +148,10 @@ impl Engine {
         self.findings.push(Finding::Alarm(self.now, alarm.into()));
     }
 
+    fn key_of<'a>(&'a self, at: &Place<'a>) -> &'a [Datum] {
+        self.scopes[at.scope].keys.get(at.instance as usize).map_or(at.key, |key| key)
+    }
+
     fn explain_event(&self, graph: &Graph, id: Id, instance: Instance, evidence: &mut Evidence) {
         evidence.visits += 1;
         if evidence.visits > MAX_VISITS || !self.presence(id, instance).is_true() {
@@ -149,7 +162,11 @@ impl Engine {
         evidence.record(carried.and_then(|carried| carried.record.as_ref()));
         match &graph.cells[id].op {
             Op::Route(route) => {
-                self.explain_event(graph, route.source, self.signal(id, instance).from, evidence)
+                let from = self.signal(id, instance).from;
+                let source = Place::of(graph, route.source, from);
+                let is_other =
+                    self.key_of(&source).iter().zip(self.key_of(&at)).any(|(a, b)| a != b);
+                evidence.elsewhere(is_other, |it| self.explain_event(graph, route.source, from, it))
             }
             Op::When(event, test) => {
                 self.explain_event(graph, *event, instance, evidence);
@@ -183,23 +200,24 @@ impl Engine {
     fn explain_value(&self, expr: &Expr, at: &Place<'_>, evidence: &mut Evidence) {
         let graph = at.graph;
         let value = || self.value(expr, at).datum;
+        let key = if evidence.is_elsewhere { self.key_of(at) } else { &[] };
+        // A field's label is the script's own text, with any indices.
+        let name = |id: Id, label: &str| {
+            if key.is_empty() || graph.cells[id].scope != at.scope || label.contains(['.', '(']) {
+                return label.to_owned();
+            }
+            format!("{label}[{}]", Vec::from_iter(key.iter().map(Datum::to_string)).join(", "))
+        };
         match expr {
             Expr::At(scope, keys, inner) => {
                 let (key, _) = self.address(keys, at);
                 let instance = self.scopes[*scope].find(&key).unwrap_or(NONE);
-                let (first, place) =
-                    (evidence.values.len(), Place { scope: *scope, instance, key: &key, ..*at });
-                self.explain_value(inner, &place, evidence);
-                let indices = Vec::from_iter(key.iter().map(Datum::to_string)).join(", ");
-                if matches!(**inner, Expr::Stored(_)) {
-                    evidence.values[first..]
-                        .iter_mut()
-                        .for_each(|(label, _)| *label = format!("{label}[{indices}]"));
-                }
+                let place = Place { scope: *scope, instance, key: &key, ..*at };
+                evidence.elsewhere(true, |it| self.explain_value(inner, &place, it));
             }
             Expr::Before(inner) => self.explain_value(inner, &at.old(), evidence),
-            Expr::Current(_, _, label) | Expr::Latest(_, _, label) => {
-                evidence.value(label.to_string(), &value())
+            Expr::Current(id, _, label) | Expr::Latest(id, _, label) => {
+                evidence.value(name(*id, label), &value())
             }
             Expr::Count(id) => {
                 evidence.value(graph.cells[*id].label.clone(), &value());
@@ -212,7 +230,7 @@ impl Engine {
             Expr::Stored(id)
                 if matches!(graph.cells[*id].op, Op::Variable(..) | Op::Reported(_)) =>
             {
-                evidence.value(graph.cells[*id].label.clone(), &value());
+                evidence.value(name(*id, &graph.cells[*id].label), &value());
             }
             _ => expr
                 .children()

@@ -25,8 +25,7 @@ const TYPES: [(&str, Type); 8] = [
     ("double", Type::Float),
     ("boolean", Type::Bool),
 ];
-const TARGETS: [(&str, Target); 3] =
-    [("variable", Target::Variable), ("handler", Target::Handler), ("group", Target::Group)];
+const TARGETS: [Target; 3] = [Target::Variable, Target::Handler, Target::Group];
 const END: &str = "end it with `;`";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,7 +171,7 @@ impl Parser {
     fn sadl(&mut self, all: &mut Declarations) -> Result<()> {
         let name = |parser: &mut Self| parser.name("give its name");
         if self.takes("steer") {
-            let target = self.one_of(&TARGETS, "kind")?;
+            let target = self.one_of(&TARGETS.map(|it| (it.word(), it)), "kind")?;
             all.targets.extend(self.list(";", name)?.into_iter().map(|name| (target, name)));
         } else if self.takes("action") {
             let action: Name = name(self)?;

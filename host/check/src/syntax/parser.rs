@@ -116,11 +116,12 @@ impl Parser {
 
     /// The caller puts the depth back.
     pub fn descend(&mut self) -> Result<()> {
-        self.depth += 1;
+        // The whole expression has descended too, but is nested in nothing.
         if self.depth > MAX_DEPTH {
             let message = format!("this is nested more than {MAX_DEPTH} deep");
             return Err(self.span().mistake(message, "give a part of it a name of its own"));
         }
+        self.depth += 1;
         Ok(())
     }
 }

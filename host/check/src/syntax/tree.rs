@@ -172,6 +172,16 @@ pub enum Target {
     Group,
 }
 
+impl Target {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Variable => "variable",
+            Self::Handler => "handler",
+            Self::Group => "group",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Deed {
     pub target: Target,

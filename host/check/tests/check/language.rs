@@ -320,3 +320,21 @@ fn what_was_never_put_to_the_test_does_not_hold() {
     let allowed = Settings { allow_unexercised: true, ..Settings::default() };
     assert_eq!(Outcome::of(files(script), allowed, trace()).verdict(), Verdict::Holds);
 }
+
+#[test]
+fn an_alarm_gives_a_variable_of_each_instance_that_it_reads() {
+    for (alarm, expected) in [
+        ("b[i] when v[i] != v[0]", ["v=2", "v[0]=1"]),
+        ("b[i] when v[0] != v[i]", ["v[0]=1", "v=2"]),
+        ("b[i] when v[1] != v[0] && v[0] > 0", ["v[1]=2", "v[0]=1"]),
+        ("b[i] when is_set[0] && is_set[i]", ["v[0]=1", "v=2"]),
+    ] {
+        let script = format!(
+            "var int v[i] = 0; a[i] -> {{ v[i] = a[i].x; }} condition is_set[i] = v[i] > 0;
+             alarm d[i] = {alarm};"
+        );
+        let values = check(&script, "1 a x=1; 2@1 a x=2; 3@1 b").alarms.remove(0).values;
+        let shown = values.iter().map(|(name, value)| format!("{name}={}", plain(value.as_ref())));
+        assert_eq!(Vec::from_iter(shown), expected, "{alarm}");
+    }
+}

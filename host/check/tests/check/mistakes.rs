@@ -244,3 +244,11 @@ fn no_mangled_script_panics() {
     }
     assert!(ran > 200, "{ran}");
 }
+
+#[test]
+fn brackets_nest_as_deep_as_the_refusal_says() {
+    let script = |depth| format!("alarm r = {}a{};", "(".repeat(depth), ")".repeat(depth));
+    assert_eq!(alarms(&script(64), "1 a"), "r 1");
+    let refusal = Script::new(files(&script(65))).err().unwrap().to_string();
+    assert!(refusal.contains("more than 64 deep"), "{refusal}");
+}
