@@ -5,7 +5,7 @@ use crate::graph::{Graph, Id, Mention, Primitive};
 use crate::shapes::{self, STEER};
 use crate::source::{Mistake, Result, Span, did_you_mean, offer};
 use crate::syntax::{Name, Target};
-use motetrace_events::{Catalogue, Controls, Node, Origin, Phase, Point};
+use motetrace_events::{Beginning, Catalogue, Controls, Node, Origin, Phase, Point};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -75,10 +75,16 @@ pub fn check_seen(graph: &Graph, seen: &[Arc<Point>]) -> Vec<Mistake> {
     mistakes.chain(check_fields(graph, seen)).collect()
 }
 
-/// The script must not ask for the events of a node that is left out, unless none is.
-pub fn check_nodes(graph: &Graph, kept: &[Node]) -> Option<Mistake> {
-    let is_left_out = |(node, _): &&(Node, Span)| !kept.is_empty() && !kept.contains(node);
-    let (node, span) = graph.needs.nodes.iter().find(is_left_out)?;
+/// The script must not ask for the events of a node that the run's file or `--node` leaves out.
+pub fn check_nodes(graph: &Graph, run: Option<&Beginning>, kept: &[Node]) -> Option<Mistake> {
+    let left_out = |kept: &[Node]| {
+        graph.needs.nodes.iter().find(|(node, _)| !kept.is_empty() && !kept.contains(node))
+    };
+    if let Some((node, span)) = run.and_then(|run| left_out(&run.only)) {
+        let help = format!("check the whole run, or write the file again with {node} in --node");
+        return Some(span.mistake(format!("the file was written without node {node}"), help));
+    }
+    let (node, span) = left_out(kept)?;
     Some(span.mistake(format!("--node leaves out node {node}"), "add it to --node"))
 }
 

@@ -239,7 +239,8 @@ impl Checker {
     #[cold]
     fn begin_run(&mut self, found: &mut Vec<Output>, has_items: bool) {
         let mut errors = self.unknown_names(&self.run.catalogues);
-        let left_out = catalogue::check_nodes(&self.script.outline, &self.settings.nodes);
+        let (graph, run) = (&self.script.outline, self.run.beginning.as_ref());
+        let left_out = catalogue::check_nodes(graph, run, &self.settings.nodes);
         errors.extend(left_out.map(|mistake| self.script.notice(mistake, Severity::Error)));
         self.has_failed |= !errors.is_empty();
         found.extend(errors.into_iter().map(Output::from));

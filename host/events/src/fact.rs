@@ -35,6 +35,8 @@ pub struct Beginning {
     pub midway: bool,
     /// Whether it is a log, whose items come in the order of their times and with no [`Progress`].
     pub is_log: bool,
+    /// The nodes that its file was narrowed to, if any. The others' silence proves nothing.
+    pub only: Vec<Node>,
 }
 
 /// Names, and what they stand for.

@@ -1,7 +1,7 @@
 //! Our JSONL, row by row as the run is read.
 
 use crate::cell::Cell;
-use crate::outline::{Outliner, Remark, member_row, run_row};
+use crate::outline::{Outliner, Remark, member_row, only_rows, run_row};
 use crate::{Error, Sink, Writer};
 use motetrace_events::{Alarm, Fact, Item, Notice, Outline, Progress, Report, Summary, Unit};
 use motetrace_formats::jsonl;
@@ -45,7 +45,8 @@ impl<'a> Jsonl<'a> {
             && let Some(run) = run_row(beginning, clocks.next())
         {
             self.has_outline = true;
-            let mut rows = [run].into_iter().chain(members.iter().map(member_row));
+            let mut rows =
+                [run].into_iter().chain(only_rows(beginning)).chain(members.iter().map(member_row));
             rows.try_for_each(|row| write_remark(&mut self.output, &row))?;
         }
         clocks.try_for_each(|hz| writeln!(self.output, r#"{{"kind":"clock","clock_hz":{hz}}}"#))

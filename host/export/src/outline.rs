@@ -117,17 +117,24 @@ impl Outliner {
         let members = outline.members.iter().filter(|it| is_kept(&it.0)).map(member_row);
         let voices = self.voices.iter_mut().filter(|(node, _)| is_kept(node));
         self.due.extend(voices.filter_map(|(node, voice)| voice.write(node)));
-        Some([[run].into_iter().chain(members).collect(), self.due])
+        let before = [run].into_iter().chain(only_rows(&outline.beginning)).chain(members);
+        Some([before.collect(), self.due])
     }
 }
 
-/// What is known of a run at its start. A log needs that row only if it counts cycles.
+/// What is known of a run at its start. A log needs that row only if it counts cycles, or lacks
+/// its start or some nodes.
 pub fn run_row(beginning: &Beginning, hz: Option<u32>) -> Option<Remark> {
     let mut run = Remark::new("run", None, Some(beginning.time));
     run.about =
         vec![("captured", Cell::Bool(!beginning.is_log)), ("midway", Cell::Bool(beginning.midway))];
     run.about.extend(hz.map(|hz| ("clock_hz", Cell::integer(hz))));
-    (!beginning.is_log || hz.is_some()).then_some(run)
+    let is_narrowed = !beginning.time.is_zero() || !beginning.only.is_empty();
+    (!beginning.is_log || hz.is_some() || is_narrowed).then_some(run)
+}
+
+pub fn only_rows(beginning: &Beginning) -> impl Iterator<Item = Remark> {
+    beginning.only.iter().map(|node| Remark::new("only", Some(node), None))
 }
 
 pub fn member_row((node, lossless): &(Node, bool)) -> Remark {

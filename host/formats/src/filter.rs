@@ -30,6 +30,14 @@ impl Filter {
         self.nodes.is_empty() || self.nodes.iter().any(|(wanted, _)| wanted == node)
     }
 
+    /// What it leaves of the nodes that a run was narrowed to. No nodes stand for all.
+    pub fn narrow(&self, only: &mut Vec<Node>) {
+        match only.is_empty() {
+            true => only.extend(self.nodes.iter().map(|(node, _)| node.clone())),
+            false => only.retain(|node| self.shows_node(node)),
+        }
+    }
+
     /// Whether a name is among those asked for.
     pub fn shows_name(&self, name: &str) -> bool {
         self.names.is_empty() || self.names.iter().any(|(_, wanted, _)| wanted.is_match(name))

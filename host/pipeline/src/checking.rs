@@ -21,15 +21,20 @@ pub struct Specification {
 
 fn read(path: &Path) -> Result<Source, Error> {
     let name = path.display().to_string();
-    let text = match Limit::SCRIPT.read_file(path) {
-        Ok(bytes) => motetrace_text::decode(&bytes),
-        // That is a sign that a trace was given in its place.
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => return Err(Error::NoScript(name)),
-        Err(error) => return Err(Error::Read(name, error.into())),
-    };
     let is_trace = path
         .extension()
-        .is_some_and(|it| ["csv", "log", "gz", "mcap"].iter().any(|end| it == *end));
+        .is_some_and(|it| ["csv", "jsonl", "log", "gz", "mcap"].iter().any(|end| it == *end));
+    let text = match Limit::SCRIPT.read_file(path) {
+        Ok(bytes) => motetrace_text::decode(&bytes),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            return Err(if is_trace {
+                Error::NoScript(name)
+            } else {
+                Error::TooLarge(name, error)
+            });
+        }
+        Err(error) => return Err(Error::Read(name, error.into())),
+    };
     if text.contains('\0') || is_trace {
         return Err(Error::NoScript(name));
     }

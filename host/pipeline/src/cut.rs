@@ -1,14 +1,13 @@
-//! Copies a window of a run into a finished file of its own. Nothing of a capture is decoded.
+//! Copies a window of a run into a finished file of its own. A capture's bytes stay as they are.
 
 use crate::export::Export;
 use crate::files::{CaptureFile, Named, is_introductory};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
-use crate::window::{self, Narrowing};
-use crate::{BackEnds, Bounds, Draft, Error, Replay, parts, run};
+use crate::{BackEnds, Bounds, Draft, Error, Replay, View, parts, run};
 use motetrace_bridge::capture::{self, Writer};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Options};
-use motetrace_events::{Node, Notice, Severity};
+use motetrace_events::{Node, Notice, Output, Severity};
 use motetrace_export::Format;
 use motetrace_formats::filter::Filter;
 use std::fs::File;
@@ -56,7 +55,10 @@ impl Cut {
         stop: &AtomicBool,
     ) -> Result<u64, Error> {
         let Self { replay, nodes, output, overwrite } = self.clone();
-        let named = Format::of(&output).filter(|format| format.is_text());
+        let named = Format::of(&output);
+        if named.is_some_and(|format| !format.is_text()) {
+            return Err(Error::Misnamed(output.display().to_string()));
+        }
         let (format, filter, scripts) =
             (named.unwrap_or(Format::Jsonl), Filter::of_nodes(&nodes), Vec::new());
         let export = Export {
@@ -109,8 +111,11 @@ impl Cut {
             return Err(Error::Read(run.name(), capture::Error::Foreign));
         }
         let (name, bounds) = (self.output.display().to_string(), self.replay.bounds);
+        if Format::of(&self.output).is_some() {
+            return Err(Error::Misnamed(name));
+        }
         let draft = self.draft()?;
-        let (file, writer, time) = (draft.file(), None, Duration::ZERO);
+        let (file, writer, time) = (draft.file(), None, run.parts[0].start());
         let (preamble, calendar) = Default::default();
         let mut copy = Copy { file, name: &name, preamble, calendar, writer, time, tell, stop };
         match run.parts.len() == 1
@@ -122,7 +127,20 @@ impl Cut {
             false => copy.window(&mut run, bounds, &self.nodes)?,
         }
         copy.finish()?;
+        if !bounds.is_all() || !self.nodes.is_empty() {
+            self.lacks(&draft, &run.name(), stop)?.into_iter().for_each(tell);
+        }
         draft.keep(self.overwrite).map_err(|error| Error::Create(name, error))
+    }
+
+    /// Warns of what was asked for and is not in the cut, which shows only in decoding it.
+    fn lacks(&self, cut: &Draft, run: &str, stop: &AtomicBool) -> Result<Vec<Notice>, Error> {
+        let mut search = Search { filter: Filter::of_nodes(&self.nodes), is_empty: true, stop };
+        Replay { inputs: vec![cut.own_path().into()], ..Replay::default() }.run(&mut search)?;
+        go_on(stop)?;
+        let is_empty = search.is_empty && self.nodes.is_empty();
+        let empty = is_empty.then(|| format!("{run} has nothing in that window"));
+        Ok(search.filter.unmatched().chain(empty.map(|it| Severity::Warning.notice(it))).collect())
     }
 
     fn draft(&self) -> Result<Draft, Error> {
@@ -163,13 +181,34 @@ fn go_on(stop: &AtomicBool) -> Result<(), Error> {
     if stop.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
 }
 
+/// Reads only until there has been an item, and one of each node that was asked for.
+struct Search<'a> {
+    filter: Filter,
+    is_empty: bool,
+    stop: &'a AtomicBool,
+}
+
+impl View for Search<'_> {
+    fn show(&mut self, output: &Output) -> io::Result<()> {
+        if let Output::Item(item) = output {
+            self.is_empty &= !self.filter.shows(item);
+        }
+        Ok(())
+    }
+
+    fn is_done(&self) -> bool {
+        go_on(self.stop).is_err() || !self.is_empty && self.filter.unmatched().next().is_none()
+    }
+}
+
 struct Copy<'a> {
     file: &'a File,
     name: &'a str,
     preamble: Vec<Entry>,
     calendar: Calendar,
-    /// It begins with the first entry, whose time the preamble gets.
+    /// It begins with the first entry, which tells whether the run's start is left out.
     writer: Option<Writer<&'a File>>,
+    /// That of the latest entry, and at first the run's start.
     time: Duration,
     tell: &'a mut dyn FnMut(Notice),
     stop: &'a AtomicBool,
@@ -179,7 +218,7 @@ impl Copy<'_> {
     /// A part stays the part that it is, so that it can take its original's place.
     fn whole(&mut self, run: &mut StoredRun) -> Result<(), Error> {
         let part = &mut run.parts[0];
-        (self.preamble, self.time) = (part.preamble.clone(), part.start());
+        self.preamble = part.preamble.clone();
         let (mut in_preamble, mut has_ended) = (true, false);
         for entry in part.entries()? {
             let entry = entry.map_err(|error| part.file.unreadable(error))?;
@@ -203,13 +242,9 @@ impl Copy<'_> {
 
     fn window(&mut self, run: &mut StoredRun, bounds: Bounds, nodes: &[Node]) -> Result<(), Error> {
         let plan = run.plan(bounds, Duration::ZERO)?;
-        let (start, narrowing) =
-            (run.parts[0].start(), Narrowing::new(plan.window, plan.calendar.clone()));
+        let (start, narrowing) = (self.time, run.narrowing(plan.window, &plan.calendar));
         if let Some(last) = plan.last.as_ref().filter(|last| !narrowing.touches(start, last.time)) {
-            return Err(Error::Outside(
-                run.name(),
-                window::describe(&plan.calendar, start, last.time),
-            ));
+            return Err(Error::Outside(run.name(), run.describe(&plan.calendar, last.time)));
         }
         // Whose bytes a port has shows only in decoding them, so the reader leaves the others out.
         let nodes = Vec::from_iter(nodes.iter().map(Node::to_string));
@@ -241,11 +276,14 @@ impl Sink for Copy<'_> {
             _ => {}
         }
         let failed = |error| Error::Cut(self.name.into(), error);
-        self.time = entry.time;
+        let before = std::mem::replace(&mut self.time, entry.time);
         let writer = match &mut self.writer {
             Some(writer) => writer,
             None => {
-                self.preamble.iter_mut().for_each(|first| first.time = entry.time);
+                // A reader takes the preamble's time for the first that it knows anything of.
+                let is_skip = entry.content == Content::Control(Control::Skipped);
+                let start = if is_skip { entry.time } else { before };
+                self.preamble.iter_mut().for_each(|first| first.time = start);
                 let writer = Writer::amid(self.file, &self.preamble, self.calendar.clone());
                 self.writer.insert(writer.map_err(failed)?)
             }

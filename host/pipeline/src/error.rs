@@ -10,9 +10,11 @@ pub enum Error {
     #[error(transparent)]
     Script(#[from] motetrace_check::Error),
     #[error(
-        "{0} is no script\n  help: a script is text of at most 1 MB, and comes first: `motetrace check SPEC INPUT`"
+        "{0} is no script\n  help: a script is text, and comes first: `motetrace check SPEC INPUT`"
     )]
     NoScript(String),
+    #[error("{0} is too large: {1}")]
+    TooLarge(String, io::Error),
     #[error("{0} exists\n  help: choose another name, or pass --force to overwrite it")]
     Exists(String),
     #[error(
@@ -22,6 +24,11 @@ pub enum Error {
     HidesParts(String),
     #[error("a capture cannot go to standard output\n  help: give -o the name of a file")]
     ToOutput,
+    #[error(
+        "{0} is named for a format that this cut would not have\n  help: `motetrace export` writes \
+         that format, and takes the same --since, --until and --node"
+    )]
+    Misnamed(String),
     #[error("cannot create {0}: {1}")]
     Create(String, io::Error),
     #[error(

@@ -43,6 +43,8 @@ struct Screen<'a, V> {
     /// The log's length, if it has been read before.
     length: Option<Duration>,
     calendar: Calendar,
+    /// Later than zero if the log is itself a window.
+    start: Duration,
     until: Duration,
     failure: Option<Error>,
 }
@@ -69,10 +71,10 @@ impl<V: View> Sink for Screen<'_, V> {
             true => Duration::ZERO..Duration::MAX,
             false => Narrowing::new(window, self.calendar.clone()).spans.pop().unwrap_or_default(),
         };
-        self.until = span.end;
+        (self.start, self.until) = (start.time, span.end);
         let (name, time) = (file.name.clone(), span.start.max(start.time));
-        let is_log = !start.is_captured;
-        let beginning = Beginning { name, time, midway: start.midway || !time.is_zero(), is_log };
+        let (midway, is_log) = (start.midway || !time.is_zero(), !start.is_captured);
+        let beginning = Beginning { name, time, midway, is_log, only: start.only };
         self.show(&Output::Fact(Fact::Run(beginning)))?;
         ControlFlow::Continue(span)
     }
@@ -135,8 +137,9 @@ impl Reading<'_> {
     ) -> Result<Log, Error> {
         let (name, is_pipe) = (&self.file.name, self.file.is_pipe());
         let mut log = Log::new(self.format, self.settings(), so_far);
-        let (calendar, until) = (Calendar::default(), Duration::MAX);
-        let mut screen = Screen { reading: self, view, length, calendar, until, failure: None };
+        let (calendar, start, until) = (Calendar::default(), Duration::ZERO, Duration::MAX);
+        let mut screen =
+            Screen { reading: self, view, length, calendar, start, until, failure: None };
         let mut buffer = vec![0; CHUNK];
         let (ending, failure) = loop {
             let length = match read(&mut stream, &mut buffer) {
@@ -164,7 +167,7 @@ impl Reading<'_> {
             return Err(error);
         }
         if !self.bounds.is_all() && !log.has_shown() && !screen.view.is_done() {
-            let help = window::describe(&screen.calendar, Duration::ZERO, log.length());
+            let help = window::describe(&screen.calendar, screen.start, log.length());
             let warning = Severity::Warning.notice(format!("{name} has nothing in that window"));
             screen.view.show(&warning.help(help).into()).map_err(Error::View)?;
         }

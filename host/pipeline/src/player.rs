@@ -51,6 +51,7 @@ impl Screen<'_> {
         let window = self.narrowing.spans.first().map_or(Duration::ZERO, |span| span.start);
         beginning.time = beginning.time.max(window);
         beginning.midway |= !window.is_zero();
+        beginning.only = self.narrowing.nodes.iter().flatten().cloned().collect();
         self.show(&Output::Fact(Fact::Run(beginning)))
     }
 

@@ -8,7 +8,7 @@ use crate::reframing::{Faults, reframed};
 use crate::splice::{self, Sink};
 use crate::stored::{self, Input, StoredRun};
 use crate::stream::{Stream, read};
-use crate::window::{self, Narrowing};
+use crate::window::Narrowing;
 use crate::{Beside, Bounds, Error, Onlooker, View, run};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Format, Opened, Options};
 use motetrace_events::{Severity, Summary};
@@ -110,8 +110,7 @@ impl Replay {
         let summary = player.finish()?;
         if !self.bounds.is_all() && player.screen.shown == 0 {
             let end = plan.last.map_or(player.screen.time, |last| last.time);
-            let help =
-                window::describe(&player.screen.narrowing.calendar, run.parts[0].start(), end);
+            let help = run.describe(&player.screen.narrowing.calendar, end);
             let message = format!("{} has nothing in that window", run.name());
             player.tell(Severity::Warning.notice(message).help(help))?;
         }

@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
 pub fn beginning(entry: &Entry) -> Option<Beginning> {
     let Content::Control(Control::Run { start_utc_ns, .. }) = entry.content else { return None };
     let (time, midway) = (entry.time, start_utc_ns.is_some() || !entry.time.is_zero());
-    Some(Beginning { name: "the run".into(), time, midway, is_log: false })
+    Some(Beginning { name: "the run".into(), time, midway, ..Beginning::default() })
 }
 
 fn time(output: &Output) -> Option<Duration> {

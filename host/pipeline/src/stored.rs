@@ -1,7 +1,7 @@
 //! Sorts files into runs, and works out which stretches of a run a window needs.
 
 use crate::files::{CaptureFile, Named, Unpacked};
-use crate::window::Narrowing;
+use crate::window::{self, Narrowing};
 use crate::{Bounds, Error, parts, run};
 use motetrace_bridge::capture::{self, seek::Found};
 use motetrace_bridge::{Calendar, Content, Control, Entry, Window};
@@ -134,6 +134,22 @@ impl StoredRun {
         let is_common =
             |entry: &&Entry| !matches!(entry.content, Content::Control(Control::Part { .. }));
         self.parts[0].preamble.iter().filter(is_common).cloned().collect()
+    }
+
+    /// What is left of a window, if the run was cut to others before.
+    pub fn narrowing(&self, window: Window, calendar: &Calendar) -> Narrowing {
+        let mut narrowing = Narrowing::new(window, calendar.clone());
+        let is_cut = |entry: &&Entry| matches!(entry.content, Content::Control(Control::Cut(_)));
+        self.parts[0].preamble.iter().filter(is_cut).for_each(|cut| narrowing.follow(cut));
+        narrowing
+    }
+
+    /// Says which times it shows. A cut has entries before and after those, up to `end`.
+    pub fn describe(&self, calendar: &Calendar, end: Duration) -> String {
+        let spans = self.narrowing(Window::default(), calendar).spans;
+        let from = spans.first().map_or(end, |span| span.start).max(self.parts[0].start());
+        let to = spans.last().map_or(end, |span| span.end).min(end);
+        window::describe(calendar, from.min(to), to)
     }
 
     /// The last index and entry. A part that has only just begun has no index yet.

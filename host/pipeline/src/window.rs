@@ -68,7 +68,7 @@ pub struct Narrowing {
     offsets: Ends,
     dates: Ends,
     /// If a file was cut to some.
-    nodes: Option<BTreeSet<Node>>,
+    pub nodes: Option<BTreeSet<Node>>,
     pub calendar: Calendar,
     /// In the run's time. A clock that is set back shows some times twice, so there may be several.
     pub spans: Vec<Range<Duration>>,

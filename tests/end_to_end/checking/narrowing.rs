@@ -54,3 +54,53 @@ fn on_mixed_boards_units_work_and_cycles_need_a_clock() {
     // On a MicaZ's clock that is 543 ms, which outlasts the pause.
     expect(&folder, "holds", &format!("{in_cycles} --clock 7.3728MHz"));
 }
+
+#[test]
+fn a_node_that_a_file_was_written_without_cannot_be_asked_for() {
+    let folder = two_nodes("micaz");
+    folder.write("run.csv", "time_ms,node,event\n1,1,beat\n2,2,beat\n3,1,beat\n");
+    folder.write("one.medl", "alarm a = beat[1];");
+    folder.write("two.medl", "alarm a = beat[2];");
+    folder.write("both.lts", "P = (node[1].beat -> node[2].beat -> P).");
+    let lacks = ["the file was written without node 2"];
+    for (line, file) in [
+        ("cut run.mcap --node 1", "a.mcap"),
+        ("cut a.mcap --node 1,2", "b.mcap"),
+        ("export run.mcap --node 1", "a.jsonl"),
+        ("export run.mcap --node 1", "a.csv"),
+        ("export a.mcap", "b.csv"),
+        ("export a.csv --node 1,2", "b.jsonl"),
+        ("cut run.csv --node 1", "c.jsonl"),
+        ("cut run.csv --node 1", "c.csv"),
+    ] {
+        folder.ok(&format!("{line} -o {file}"));
+        expect(&folder, "violated", &format!("check one.medl {file}"));
+        folder.refuses(&format!("check two.medl {file}"), &lacks);
+    }
+    folder.refuses("report a.mcap --check two.medl -o a.html", &lacks);
+    folder.refuses("export a.mcap --check two.medl -o a.pftrace", &lacks);
+    folder.refuses("lts conform both.lts c.csv --whole", &lacks);
+    folder.refuses("lts conform both.lts run.csv --whole --node 1", &["--node leaves out node 2"]);
+    folder.ok("lts conform both.lts c.csv --whole --hide node.2");
+}
+
+#[test]
+fn a_cut_lacks_the_start_of_its_run_only_if_its_window_does() {
+    let folder = two_nodes("micaz");
+    folder.write("run.csv", "time_ms,event\n100,beat\n200,beat\n300,beat\n400,beat\n");
+    let count = "var int n[i] = 0; beat[i] -> { n[i] = n[i] + 1; }";
+    folder.write("n.medl", format!("{count} alarm a[i] = beat[i] when n[i] == 2;"));
+    for (kind, narrowing, verdict) in [
+        ("mcap", "", "violated"),
+        ("mcap", "--until 3s", "violated"),
+        ("mcap", "--since 0s", "violated"),
+        ("mcap", "--node 1", "violated"),
+        ("mcap", "--since 1s", "inconclusive"),
+        ("csv", "--until 350ms", "violated"),
+        ("csv", "--since 150ms", "inconclusive"),
+    ] {
+        expect(&folder, verdict, &format!("check n.medl run.{kind} {narrowing}"));
+        folder.ok(&format!("cut run.{kind} {narrowing} -o cut.{kind} --force"));
+        expect(&folder, verdict, &format!("check n.medl cut.{kind}"));
+    }
+}

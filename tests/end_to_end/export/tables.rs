@@ -115,10 +115,20 @@ fn text_stays_text_in_a_spreadsheet_and_a_terminal() {
 #[test]
 fn jsonl_is_what_replay_and_check_print() {
     let folder = beats();
-    for options in ["", "--node 4 --since 50ms", "--name none"] {
+    let narrowed = [
+        r#"{"kind":"run","time_ns":50000000,"captured":false,"midway":true}"#,
+        r#"{"kind":"only","node":4}"#,
+        r#"{"kind":"end"}"#,
+    ];
+    for (options, outline) in
+        [("", &[][..]), ("--node 4 --since 50ms", &narrowed), ("--name none", &[])]
+    {
         let printed = folder.ok(&format!("replay beats.csv --format jsonl {options}"));
         let exported = folder.ok(&format!("export beats.csv -o - --format jsonl {options}"));
-        assert_eq!((exported.out, exported.err), (printed.out, printed.err));
+        let (added, rest): (Vec<_>, Vec<_>) =
+            exported.out.lines().partition(|row| outline.contains(row));
+        assert_eq!((&added[..], rest), (outline, printed.out.lines().collect()));
+        assert_eq!(exported.err, printed.err);
     }
     let checked = folder.run("check a.medl beats.csv --name * --format jsonl");
     assert_eq!(folder.run("export beats.csv --check a.medl -o a.jsonl").status, Some(1));

@@ -41,7 +41,7 @@ fn a_file_that_never_ends_or_is_too_large_is_refused() {
         ("flash endless.toml --dry-run", "over 8 MiB, the limit for a network"),
         ("sim long.toml", "over 8 MiB, the limit for a network"),
         ("sim sense.elf --board endless.toml", "over 1 MiB, the limit for a board"),
-        ("check /dev/zero run.mcap", "at most 1 MB"),
+        ("check /dev/zero run.mcap", "too large: it has over 1 MiB, the limit for a script"),
         (
             "capture mqtt://me@127.0.0.1:1/a --password-file large",
             "over 8 MiB, the limit for a pass",

@@ -123,7 +123,7 @@ fn a_back_end_learns_how_a_log_begins_and_ends_and_can_stop_it() {
     let events = [&mut all, &mut few].map(|view| replay.run(view).unwrap().total().events);
     assert_eq!((events, all.0.len(), &few.0[..]), ([2, 1], 5, &all.0[..3]));
     let name = folder.path("a.csv").display().to_string();
-    let beginning = Beginning { name, time: ms(20), midway: true, is_log: true };
+    let beginning = Beginning { name, time: ms(20), midway: true, is_log: true, only: Vec::new() };
     assert_eq!(all.0[..2], [Fact::Run(beginning), Fact::Unit(Unit::Time(ms(1)))].map(Output::Fact));
     let now = ms(35) - std::time::Duration::from_nanos(1);
     assert_eq!(all.0[4], Output::Progress(Progress::Tick { now, released: now }));

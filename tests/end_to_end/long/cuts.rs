@@ -72,6 +72,7 @@ fn a_cut_that_fails_leaves_no_file_and_spoils_none() {
     folder.refuses("cut run.mcap -o nowhere/new.mcap", &["cannot create nowhere/new.mcap"]);
     folder.refuses("cut run.mcap -o . --force", &["no ordinary file"]);
     folder.refuses("cut run.mcap -o -", &["standard output"]);
+    folder.refuses("cut run.mcap -o new.csv", &["new.csv is named for", "motetrace export"]);
     folder.refuses("sim sense.elf -o -", &["standard output"]);
     let full = cramped(&folder, "cut run.mcap -o old.mcap --force").finish();
     assert!(full.status == Some(2) && full.err.contains("cannot write old.mcap"), "{full:?}");
@@ -90,6 +91,7 @@ fn a_cut_of_a_log_replays_as_its_window_did() {
         assert_eq!((cut.status, cut.err.contains("is JSONL")), (Some(0), is_misnamed), "{cut:?}");
         assert_eq!(folder.ok(&format!("replay {name} --format jsonl")).rows("event"), expected);
     }
+    folder.refuses("cut a.log -o part.parquet", &["motetrace export"]);
     folder.ok(&format!("cut a.log {window} -o part.csv"));
     assert!(folder.read("part.csv").starts_with(b"kind,time_ns,"));
 }
@@ -124,5 +126,30 @@ fn a_cut_to_some_nodes_replays_and_is_checked_as_if_there_were_no_others() {
                 assert_eq!(found.summary()["nodes"], expected.summary()["nodes"]);
             }
         }
+    }
+}
+
+#[test]
+fn a_cut_that_lacks_what_was_asked_for_says_so() {
+    let folder = Folder::new();
+    folder.write("a.toml", "image = 'sense.elf'\nnode = [{ id = 1 }, { id = 2 }]");
+    folder.ok("sim a.toml --duration 3s -o run.mcap");
+    let cut = folder.ok("cut run.mcap --node 1 --since 1s --until 2s -o one.mcap");
+    assert!(!cut.err.contains("warning"), "{}", cut.err);
+    for (input, warning) in [
+        ("run.mcap --node 1,9", "nothing came from node 9"),
+        ("run.mcap --node foo", "nothing came from node foo"),
+        ("one.mcap --node 2", "nothing came from node 2"),
+        ("run.mcap --since 1s --until 1000001us", "run.mcap has nothing in that window"),
+    ] {
+        let err = folder.ok(&format!("cut {input} -o new.mcap --force")).err;
+        assert!(err.contains(warning) && err.matches("warning").count() == 1, "{input}: {err}");
+    }
+    let extent = "it runs from 1.0 s to 2.0 s";
+    folder.refuses("cut one.mcap --since 2.5s -o late.mcap", &[extent]);
+    folder.ok("export one.mcap -o one.jsonl");
+    for file in ["one.mcap", "one.jsonl"] {
+        let err = folder.ok(&format!("replay {file} --since 2.5s")).err;
+        assert!(err.contains(extent), "{file}: {err}");
     }
 }

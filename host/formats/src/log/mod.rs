@@ -100,7 +100,7 @@ pub struct Error {
 }
 
 /// How a log begins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Start {
     /// The Unix time of the run's start, if it has one.
     pub utc: Option<Duration>,
@@ -110,6 +110,8 @@ pub struct Start {
     pub midway: bool,
     /// Whether its items are a capture's, and so come with their progress.
     pub is_captured: bool,
+    /// The nodes that it says it was narrowed to.
+    pub only: Vec<motetrace_events::Node>,
 }
 
 /// Takes what a log gives. It ends the reading with `Break`.

@@ -1,5 +1,6 @@
-//! What an export says of its run besides the items, in its rows `run`, `member`, `heard` and `end`.
+//! What an export says of its run besides the items, in its rows from `run` to `end`.
 
+use motetrace_events::Node;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -24,6 +25,8 @@ pub struct Outline {
     pub settled: u64,
     /// The nodes that were named before the run, and whether each is lossless.
     pub members: Vec<(u16, bool)>,
+    /// The nodes that the export was narrowed to.
+    pub only: Vec<Node>,
     vouchers: BinaryHeap<Reverse<Voucher>>,
 }
 

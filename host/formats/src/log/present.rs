@@ -52,7 +52,8 @@ impl Presenter {
         let (first, midway) = outline.map_or((first, false), |it| (it.start, it.midway));
         let time = Duration::from_nanos(first.saturating_sub(self.origin));
         let is_captured = timeline.is_from_motes;
-        let window = sink.begin(Start { utc: start, time, midway, is_captured })?;
+        let only = outline.map(|it| it.only.clone()).unwrap_or_default();
+        let window = sink.begin(Start { utc: start, time, midway, is_captured, only })?;
         self.window = nanos(window.start)..nanos(window.end);
         self.hearing = is_captured.then(|| Hearing::new(timeline));
         let members = match outline {

@@ -17,8 +17,8 @@ use alarm::Alarms;
 use coverage::Ledger;
 use foldhash::{HashMap, HashSet};
 use motetrace_events::{
-    Blame, Check, Event, Fact, Gap, Item, Kind, Node, Origin, Output, Place, Progress, Report,
-    Severity,
+    Blame, Check, Event, Fact, Gap, Item, Kind, Node, Notice, Origin, Output, Place, Progress,
+    Report, Severity,
 };
 use names::{Meaning, Names};
 use tracker::Tracker;
@@ -66,6 +66,8 @@ pub struct Follower {
     /// Those of this run that have sent anything.
     heard: HashSet<Node>,
     is_midway: bool,
+    /// Whether the model needs a node that is left out.
+    lacks_node: bool,
     /// The names of all trace points, if the source knows them and no others have come.
     traced: Option<HashSet<String>>,
     seen: HashSet<Label>,
@@ -102,6 +104,7 @@ impl Follower {
             walks,
             heard,
             is_midway: false,
+            lacks_node: false,
             traced,
             seen,
             hidden: None,
@@ -117,6 +120,9 @@ impl Follower {
             Output::Fact(Fact::Run(beginning)) => {
                 self.end_run(found);
                 self.is_midway = beginning.midway;
+                let refusal = self.left_out(&beginning.only);
+                self.lacks_node = refusal.is_some();
+                found.extend(refusal.map(Output::from));
             }
             Output::Fact(Fact::Catalogue(catalogue)) if catalogue.is_complete => {
                 let rows = catalogue.points.iter().filter(|it| it.origin == Origin::Row);
@@ -139,7 +145,20 @@ impl Follower {
 
     /// Whether the rest of the run is of no use.
     pub fn is_done(&self) -> bool {
-        self.following.fail_fast && self.is_violated()
+        self.lacks_node || self.following.fail_fast && self.is_violated()
+    }
+
+    /// In one model of all nodes, the others would seem to go on without waiting for such a one.
+    fn left_out(&self, only: &[Node]) -> Option<Notice> {
+        let lacks = |kept: &[Node], node: &Node| !kept.is_empty() && !kept.contains(node);
+        let nodes = self.names.nodes().filter(|_| self.following.as_whole);
+        let node = nodes.filter(|it| lacks(only, it) || lacks(&self.following.nodes, it)).min()?;
+        let (cause, fix) = match lacks(only, &node) {
+            true => ("the file was written without", "follow the whole run"),
+            false => ("--node leaves out", "add it to --node"),
+        };
+        let message = format!("{cause} node {node}, which has actions in the model");
+        Some(Severity::Error.notice(message).help(format!("{fix}, or --hide those actions")))
     }
 
     /// Whether a forbidden event is certain.

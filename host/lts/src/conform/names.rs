@@ -59,6 +59,12 @@ impl Names {
         with_node.or_else(|| self.extend(&mut name, event).then_some(name))
     }
 
+    /// The numbered nodes that have actions of their own.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        let id = |name: &String| name.strip_prefix("node.")?.split_once('.')?.0.parse().ok();
+        self.0.keys().filter_map(id).map(Node::Id)
+    }
+
     pub fn exactly(&self, name: &str) -> Option<Label> {
         *self.0.get(name)?
     }

@@ -3,7 +3,7 @@
 use super::Exported;
 use crate::stored::Input;
 use crate::{BackEnds, Error, Replay, View};
-use motetrace_events::{Fact, Notice, Output, Severity, Summary};
+use motetrace_events::{Fact, Notice, Output, Progress, Severity, Summary};
 use motetrace_export::Writer;
 use motetrace_formats::filter::Filter;
 use std::io;
@@ -66,10 +66,14 @@ impl<'a, 'w> Feed<'a, 'w> {
             self.begin_run()?;
         }
         match output {
-            Output::Fact(run @ Fact::Run(_)) => {
-                self.next_run = Some((self.input.take(), run.clone()))
+            Output::Fact(Fact::Run(beginning)) => {
+                let mut beginning = beginning.clone();
+                self.filter.narrow(&mut beginning.only);
+                self.next_run = Some((self.input.take(), Fact::Run(beginning)))
             }
-            Output::Fact(Fact::Node { node, .. }) if !self.filter.shows_node(node) => {}
+            Output::Fact(Fact::Node { node, .. })
+            | Output::Progress(Progress::Heard { node, .. } | Progress::Reset { node, .. })
+                if !self.filter.shows_node(node) => {}
             Output::Fact(fact) => self.writer.fact(fact),
             Output::Item(item) if self.filter.shows(item) => {
                 self.outcome.items += 1;

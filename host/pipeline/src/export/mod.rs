@@ -91,6 +91,10 @@ impl Export {
             return Err(Error::Incomplete(name, "`-o -` and --format"));
         }
         summary.nodes.retain(|node, _| filter.shows_node(node));
+        if let Some(outline) = &mut summary.outline {
+            filter.narrow(&mut outline.beginning.only);
+            outline.members.retain(|(node, _)| filter.shows_node(node));
+        }
         let warnings = writer.finish(&summary, outcome.report.as_ref()).map_err(explain)?;
         output.flush().map_err(|cause| explain(cause.into()))?;
         drop(output);

@@ -15,8 +15,8 @@ use motetrace_events::Value;
 pub const FIRST: [&str; 8] =
     ["kind", "time_ns", "node", "event", "until_ns", "lost", "where", "error_ns"];
 /// The kinds of its rows that are neither events nor gaps.
-const OTHER_KINDS: [&str; 8] =
-    ["run", "member", "heard", "boot", "text", "packet", "alarm", "summary"];
+const OTHER_KINDS: [&str; 9] =
+    ["run", "only", "member", "heard", "boot", "text", "packet", "alarm", "summary"];
 
 pub struct Exported {
     /// As the JSONL has them.

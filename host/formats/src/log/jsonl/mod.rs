@@ -164,6 +164,7 @@ impl Jsonl {
                 outline::further_clock(row, into).map_err(of_fields)
             }
             Some("end") if into.outline.is_some() => outline::end(row, into).map_err(of_fields),
+            Some("only") if into.outline.is_some() => outline::only(row, into).ok_or_else(no_node),
             Some(kind @ ("member" | "heard")) if into.outline.is_some() => {
                 let node = row.get("node").and_then(|it| node(it, into));
                 match node.zip(into.outline.as_mut()) {

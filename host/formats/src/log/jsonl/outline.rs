@@ -41,6 +41,13 @@ pub fn end(row: &Object, into: &mut Timeline) -> Result<(), String> {
     Ok(())
 }
 
+/// Reads an `only`. Its node need not have taken part, and so is none of the timeline's.
+pub fn only(row: &Object, into: &mut Timeline) -> Option<()> {
+    let (node, only) = (row.get("node")?.text().parse().ok()?, &mut into.outline.as_mut()?.only);
+    only.extend((only.len() <= usize::from(u16::MAX)).then_some(node));
+    Some(())
+}
+
 /// Reads a `member` or a `heard`. The error is a cause.
 pub fn about_node(row: &Object, kind: &str, node: u16, into: &mut Outline) -> Result<(), String> {
     if kind == "member" {
