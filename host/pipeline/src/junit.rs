@@ -7,7 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 const UNFINISHED: &str = "the check has failed or was stopped before its end; see its messages";
-const INCOMPLETE: &str = "the run had errors, so the results are of a part of it; see its messages";
+const INCOMPLETE: &str =
+    "the run had errors or was stopped, so the results are of a part of it; see its messages";
 
 /// A file that is to get a check's results.
 pub struct JunitFile {

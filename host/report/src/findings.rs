@@ -45,6 +45,10 @@ pub struct Line {
     pub location: (String, u32),
 }
 
+fn times(count: u64) -> String {
+    if count == 1 { "once".into() } else { counted(count, "time") }
+}
+
 /// The alarms in the order in which they came, then the changes, then the anomalies by rank.
 pub fn all(recording: &Recording, mining: Option<&Mining>) -> Vec<Finding> {
     let alarms = recording.alarms.iter().map(|(run, at, it)| alarm(recording, *run, *at, it));
@@ -148,17 +152,14 @@ fn lines(lines: &[SourceLine]) -> Vec<Line> {
 
 fn anomaly(recording: &Recording, anomaly: &Anomaly) -> Finding {
     let why = anomaly.why.as_deref().cloned().unwrap_or_default();
-    let seen = match anomaly.count {
-        1 => "seen once".into(),
-        count => format!("seen {}", counted(count, "time")),
-    };
+    let seen = format!("seen {}", times(anomaly.count));
     let step = why.transition.iter().map(|step| {
         let (after, event, usual) = (step.after.join(" "), &step.event, &step.usual.0);
         let (count, of) = (words::number(step.count), counted(step.of, "time"));
         ("unusual".into(), format!("{after} → {event}, {count} in {of}; usually {usual}"))
     });
     let nearest = why.nearest.iter().map(|nearest| {
-        ("compared with".into(), format!("a sequence seen {}", counted(nearest.count, "time")))
+        ("compared with".into(), format!("a sequence seen {}", times(nearest.count)))
     });
     let differing = why.nearest.iter().flat_map(|it| &it.diff).filter(|it| it.0 != Side::Both);
     let stretches = Vec::from_iter(differing);
@@ -196,7 +197,7 @@ fn change(recording: &Recording, change: &Change) -> Finding {
     };
     let [before, after] = [before, after]
         .map(|(some, all)| format!("{} of {}", words::number(*some), words::number(*all)));
-    let (new, old) = (counted(typical.1, "time"), counted(former.count, "time"));
+    let (new, old) = (times(typical.1), times(former.count));
     Finding {
         role: "change",
         check: None,
