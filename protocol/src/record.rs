@@ -139,7 +139,7 @@ impl<'a, F: Fn(u16) -> Option<u8>> Reader<'a, F> {
 impl<'a, F: Fn(u16) -> Option<u8>> Iterator for Reader<'a, F> {
     type Item = Result<Record<'a>, Error>;
 
-    // Inlined, a record stays in registers, which makes the host's decoder a tenth faster.
+    // Inlined, a record can stay in registers.
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         match self.read() {

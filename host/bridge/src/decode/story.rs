@@ -234,7 +234,8 @@ impl Story {
         );
     }
 
-    /// A record that is no trace point's.
+    /// A record that is no trace point's. Its time comes in two parts, since a whole `Estimate` would
+    /// be copied to the stack for each record of any kind.
     #[inline(never)]
     fn emit_other(
         &mut self,

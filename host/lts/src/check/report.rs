@@ -170,7 +170,7 @@ impl Trace {
             let values = step.moves.iter().map(|it| Value::Text((*it.to).into())).collect();
             let kind = Kind::Event(Event { point, values, boot: None, cycles: None });
             let time = Some(Duration::from_millis(number));
-            Item { node: node.clone(), time, error: None, late: false, recovered: 0, kind }
+            Item::new(node.clone(), time, kind)
         })
     }
 }

@@ -9,7 +9,7 @@ pub use ledger::{Delivery, Origin};
 use crate::spread::Sums;
 use foldhash::{HashMap, HashSet};
 use ledger::{Fate, Ledger};
-use motetrace_events::{Event, Item, Kind, Node, Notice, Output, Severity, Value, nanos};
+use motetrace_events::{Event, Hex, Item, Kind, Node, Notice, Output, Severity, Value, nanos};
 use numbers::Numbers;
 use packet::{Hop, Packet};
 use serde::Serialize;
@@ -93,7 +93,7 @@ fn text(value: &Value) -> String {
         Value::F32(number) => number.to_string(),
         Value::F64(number) => number.to_string(),
         Value::Bool(truth) => truth.to_string(),
-        Value::Bytes(bytes) => bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
+        Value::Bytes(bytes) => Hex(bytes).to_string(),
         Value::Text(text) => text.to_string(),
     }
 }
