@@ -148,10 +148,6 @@ impl Engine {
         self.findings.push(Finding::Alarm(self.now, alarm.into()));
     }
 
-    fn key_of<'a>(&'a self, at: &Place<'a>) -> &'a [Datum] {
-        self.scopes[at.scope].keys.get(at.instance as usize).map_or(at.key, |key| key)
-    }
-
     fn explain_event(&self, graph: &Graph, id: Id, instance: Instance, evidence: &mut Evidence) {
         evidence.visits += 1;
         if evidence.visits > MAX_VISITS || !self.presence(id, instance).is_true() {
@@ -164,8 +160,7 @@ impl Engine {
             Op::Route(route) => {
                 let from = self.signal(id, instance).from;
                 let source = Place::of(graph, route.source, from);
-                let is_other =
-                    self.key_of(&source).iter().zip(self.key_of(&at)).any(|(a, b)| a != b);
+                let is_other = self.key(&source).iter().zip(self.key(&at)).any(|(a, b)| a != b);
                 evidence.elsewhere(is_other, |it| self.explain_event(graph, route.source, from, it))
             }
             Op::When(event, test) => {
@@ -200,7 +195,7 @@ impl Engine {
     fn explain_value(&self, expr: &Expr, at: &Place<'_>, evidence: &mut Evidence) {
         let graph = at.graph;
         let value = || self.value(expr, at).datum;
-        let key = if evidence.is_elsewhere { self.key_of(at) } else { &[] };
+        let key = if evidence.is_elsewhere { self.key(at) } else { &[] };
         // A field's label is the script's own text, with any indices.
         let name = |id: Id, label: &str| {
             if key.is_empty() || graph.cells[id].scope != at.scope || label.contains(['.', '(']) {
